@@ -1,0 +1,120 @@
+"""The settings of an ECMAG model. The defaults are the paper's."""
+
+from typing import Any, ClassVar
+
+from transformers import AutoConfig, PreTrainedConfig
+
+FORMAT_VERSION = 1
+BRANCHES = ("cnnt", "mhgru", "ngram")
+DEFAULT_LABELS = ("positive", "negative", "mixed", "neutral", "other_language")
+XLM_ROBERTA_BASE = {
+    "model_type": "xlm-roberta",
+    "vocab_size": 250002,
+    "max_position_embeddings": 514,
+    "type_vocab_size": 1,
+    "layer_norm_eps": 1e-5,
+}
+
+
+class ECMAGConfig(PreTrainedConfig):
+    """An encoder, the branches that read it, and how their fused logits are calibrated."""
+
+    model_type = "ecmag"
+    sub_configs: ClassVar = {"encoder_config": AutoConfig}
+    keys_to_ignore_at_inference: ClassVar = ["branch_logits", "hidden_states", "attentions"]
+
+    format_version: int = FORMAT_VERSION
+    branches: list[str] | tuple[str, ...] = ("cnnt", "mhgru")
+    dropout: float = 0.3
+
+    # "transformer", described by encoder_config, or "ngram": one vector a word, from its character n-grams.
+    encoder_type: str = "transformer"
+    encoder_config: Any = None
+    # Keep only the transformer's first layers. None keeps all.
+    encoder_layers: int | None = None
+    # How many of the top layers train: 0 freezes the encoder, and -1 trains all of it, embeddings included.
+    trainable_encoder_layers: int = 0
+
+    word_size: int = 32
+    word_buckets: int = 65536
+    ngram_size: int = 5
+    ngram_buckets: int = 262144
+    max_ngram_length: int = 5
+
+    filter_sizes: list[int] | tuple[int, ...] = (3, 4, 5, 7, 9)
+    num_filters: int = 100
+    cnn_hidden_size: int = 64
+
+    attention_size: int = 100
+    attention_heads: int = 4
+    gru_input_size: int = 64
+    gru_hidden_size: int = 32
+
+    # The model's logits are (fused logits + logit_offsets) / temperature.
+    logit_offsets: list[float] | None = None
+    temperature: float = 1.0
+
+    pad_token_id: int = 1
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        self.branches, self.filter_sizes = list(self.branches), list(self.filter_sizes)
+        self._check()
+        if self.encoder_type == "transformer":
+            encoder = self.encoder_config or XLM_ROBERTA_BASE
+            encoder = encoder if isinstance(encoder, dict) else encoder.to_dict()
+            self.encoder_config = AutoConfig.for_model(**encoder)
+            self.pad_token_id = self.encoder_config.pad_token_id
+            self._cut_encoder()
+        if self.id2label is None and kwargs.get("num_labels", len(DEFAULT_LABELS)) == len(DEFAULT_LABELS):  # type: ignore[has-type]
+            self.id2label = dict(enumerate(DEFAULT_LABELS))
+        super().__post_init__(**kwargs)
+        self.label2id = {label: index for index, label in self.id2label.items()}
+        # Saving one class would list that class alone.
+        self.auto_map = {
+            "AutoConfig": "configuration_ecmag.ECMAGConfig",
+            "AutoModel": "modeling_ecmag.ECMAGModel",
+            "AutoModelForSequenceClassification": "modeling_ecmag.ECMAGForSequenceClassification",
+        }
+
+    @property
+    def hidden_size(self) -> int:
+        """The width of the vectors that CNNT and MHGRU read."""
+        return self.word_size if self.encoder_type == "ngram" else self.encoder_config.hidden_size
+
+    @property
+    def labels(self) -> list[str]:
+        """The label names, in the order of the logits."""
+        return [self.id2label[index] for index in range(self.num_labels)]
+
+    def _cut_encoder(self) -> None:
+        if self.encoder_layers is None:
+            return
+        if not 1 <= self.encoder_layers <= self.encoder_config.num_hidden_layers:
+            raise ValueError(
+                f"encoder_layers must be from 1 to {self.encoder_config.num_hidden_layers}, not {self.encoder_layers}."
+            )
+        self.encoder_config.num_hidden_layers = self.encoder_layers
+
+    def _check(self) -> None:
+        if self.format_version > FORMAT_VERSION:
+            raise ValueError(
+                f"This checkpoint has format version {self.format_version}, and this release of ECMAG reads up to "
+                f"version {FORMAT_VERSION}. Upgrade ECMAG."
+            )
+        if self.encoder_type not in ("transformer", "ngram"):
+            raise ValueError(f"encoder_type must be 'transformer' or 'ngram', not {self.encoder_type!r}.")
+        if not self.branches or len(set(self.branches) & set(BRANCHES)) != len(self.branches):
+            raise ValueError(f"branches must be one or more of {', '.join(BRANCHES)}, once each, not {self.branches}.")
+        if "ngram" in self.branches and self.encoder_type != "ngram":
+            raise ValueError("The 'ngram' branch needs encoder_type='ngram'.")
+        if self.attention_size % self.attention_heads:
+            raise ValueError(f"attention_size {self.attention_size} must divide into {self.attention_heads} heads.")
+        if not self.filter_sizes or min(self.filter_sizes) < 1:
+            raise ValueError(f"filter_sizes must be one or more positive widths, not {self.filter_sizes}.")
+        if self.trainable_encoder_layers < -1:
+            raise ValueError(f"trainable_encoder_layers must be -1 or more, not {self.trainable_encoder_layers}.")
+        if self.temperature <= 0:
+            raise ValueError(f"temperature must be above 0, not {self.temperature}.")
+
+
+ECMAGConfig.register_for_auto_class()

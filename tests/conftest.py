@@ -1,0 +1,82 @@
+import os
+import string
+from pathlib import Path
+
+import pytest
+import torch
+from transformers import XLMRobertaConfig, XLMRobertaForMaskedLM, XLMRobertaTokenizer
+
+from ecmag import ECMAGConfig, ECMAGForSequenceClassification, ECMAGTokenizer
+
+SPECIAL = ["<s>", "<pad>", "</s>", "<unk>", "▁"]
+LETTERS = [*string.ascii_letters, *string.digits, *string.punctuation, *map(chr, range(0xB82, 0xBCE)), "🔥"]
+CHARACTERS = [(piece, -5.0) for piece in [*SPECIAL, *LETTERS, "<mask>"]]
+PIECES = CHARACTERS + [(f"▁{word}", -1.0) for word in ["super", "good", "bad", "movie", "mass", "waste", "படம்"]]
+SMALL_BRANCHES = {
+    "num_filters": 8,
+    "cnn_hidden_size": 8,
+    "attention_size": 8,
+    "attention_heads": 2,
+    "gru_input_size": 8,
+    "gru_hidden_size": 4,
+}
+
+
+@pytest.fixture(scope="session")
+def data_dir():
+    folder = Path(os.environ.get("ECMAG_DATA", "")) / "fire2021"
+    if not folder.is_dir():
+        pytest.skip("set ECMAG_DATA to the folder that holds fire2021/")
+    return folder.parent
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """A random XLM-R, saved as the real one is."""
+    folder = tmp_path_factory.mktemp("encoder")
+    torch.manual_seed(0)
+    config = XLMRobertaConfig(
+        vocab_size=len(PIECES),
+        hidden_size=16,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        intermediate_size=32,
+        max_position_embeddings=130,
+        initializer_range=0.2,
+    )
+    XLMRobertaForMaskedLM(config).save_pretrained(folder)
+    XLMRobertaTokenizer(vocab=PIECES, model_max_length=128).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_checkpoint(tmp_path_factory, tiny_encoder):
+    """The paper's system, tiny and untrained."""
+    folder = tmp_path_factory.mktemp("checkpoint")
+    torch.manual_seed(0)
+    ECMAGForSequenceClassification.from_encoder(str(tiny_encoder), **SMALL_BRANCHES).save_pretrained(folder)
+    preprocessing = {"preset": "paper", "language": "tamil"}
+    ECMAGTokenizer.from_pretrained(tiny_encoder, preprocessing=preprocessing, model_max_length=64).save_pretrained(
+        folder
+    )
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_ngram_checkpoint(tmp_path_factory):
+    """The bundled models' kind, tiny and untrained."""
+    folder = tmp_path_factory.mktemp("ngram_checkpoint")
+    torch.manual_seed(0)
+    config = ECMAGConfig(
+        encoder_type="ngram",
+        branches=["cnnt", "mhgru", "ngram"],
+        trainable_encoder_layers=-1,
+        word_size=8,
+        word_buckets=509,
+        ngram_buckets=1021,
+        filter_sizes=[1, 2, 3],
+        **SMALL_BRANCHES,
+    )
+    ECMAGForSequenceClassification(config).save_pretrained(folder)
+    ECMAGTokenizer(vocab=CHARACTERS, preprocessing={"preset": "phonetic"}, model_max_length=512).save_pretrained(folder)
+    return folder
