@@ -1,6 +1,7 @@
 """Users' files in and out."""
 
 from ecmag.tables.atomic import atomic_output
-from ecmag.tables.examples import read_examples
+from ecmag.tables.reading import open_table, read_examples
+from ecmag.tables.table import Table
 
-__all__ = ["atomic_output", "read_examples"]
+__all__ = ["Table", "atomic_output", "open_table", "read_examples"]

@@ -1,0 +1,61 @@
+"""How many comments got each label."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Summary:
+    """Each label's count in a scored file, and for each value of the column `by`. Printing it gives a table."""
+
+    counts: dict[str, int]
+    by: str | None = None
+    groups: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    without_text: int = 0
+
+    @property
+    def scored(self) -> int:
+        """How many rows got a label."""
+        return sum(self.counts.values())
+
+    def add(self, labels: Sequence[str | None], groups: Sequence[str] | None = None) -> None:
+        """Count rows by their label, which is None where there is no text."""
+        for label, count in Counter(labels).items():
+            if label is None:
+                self.without_text += count
+            else:
+                self.counts[label] += count
+        if groups is not None:
+            for group, label in zip(groups, labels, strict=True):
+                if label is not None:
+                    self.groups[group][label] += 1
+
+    def __str__(self) -> str:
+        lines = [f"Scored {_plural(self.scored, 'comment')}."]
+        if self.without_text:
+            lines[0] += f" {_plural(self.without_text, 'row')} had no text."
+        if self.scored:
+            lines += _align([[f"{n:,}", f"{n / self.scored:.1%}", label] for label, n in self.counts.items()])
+        if self.by is not None and self.groups:
+            rows = [["comments", *self.counts, _printable(self.by)]]
+            for group, counts in sorted(self.groups.items(), key=lambda item: -item[1].total()):
+                shares = [f"{counts[label]:,} ({counts[label] / counts.total():.0%})" for label in self.counts]
+                rows.append([f"{counts.total():,}", *shares, _printable(group) or "(empty)"])
+            lines += ["", *_align(rows)]
+        return "\n".join(lines)
+
+
+def _plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _align(rows: list[list[str]]) -> list[str]:
+    """Right-align figures. Names come last, because terminals disagree on the width of Dravidian letters."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)][:-1]
+    return ["  ".join(["", *map(str.rjust, row, widths), row[-1]]) for row in rows]
+
+
+def _printable(name: str) -> str:
+    """A name on one line, with nothing in it for a terminal to obey."""
+    return name.translate(dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], " ")).strip()

@@ -1,0 +1,79 @@
+"""How a text file is to be split: by which separator, if any, and under which header."""
+
+import csv
+from collections import Counter
+from collections.abc import Sequence
+from statistics import median_high
+from typing import NamedTuple
+
+from ecmag.tables.layout import Cells, Layout, filled_width, is_spaced, known_layout, unknown_layout
+
+SEPARATORS = "\t;|,"  # comments are fullest of the last, so it wins no tie
+ONE_COLUMN = "\udfff"  # as a separator: no decoded text holds half a surrogate pair
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
+_SNIFFED_LENGTH = 500
+
+
+class Dialect(NamedTuple):
+    """A layout, and how its lines are split."""
+
+    layout: Layout
+    separator: str = ONE_COLUMN
+    quoted: bool = True
+    spaced: bool = False
+
+
+def find_dialect(lines: Sequence[str], suffix: str, text_column: str | None) -> Dialect:
+    """Tell from a file's first lines whether it is a table, and which, or one comment a line."""
+    splits = {separator: split_lines(lines, separator) for separator in _sniff_separators(lines)}
+    for separator, rows in splits.items():
+        if (layout := known_layout(rows, text_column)) and (len(layout.columns) > 1 or _is_padded(rows, layout)):
+            spaced = layout.header >= 0 and is_spaced(rows[layout.header])
+            columns = split_lines(lines, separator, spaced=True)[layout.header] if spaced else layout.columns
+            return Dialect(layout._replace(columns=list(columns[: len(layout.columns)])), separator, spaced=spaced)
+
+    is_table = suffix in TABLE_SUFFIXES or text_column is not None
+    layout = known_layout(split_lines(lines, ONE_COLUMN), text_column)
+    named = layout is not None and (is_table or layout.header == 0)
+    # "Comments" over a blank line may be the title of a table whose columns have no usual name.
+    if not named or (len(lines) > 1 and not lines[1].strip()):
+        for separator, rows in splits.items():
+            if _is_grid(rows, strictly=named or not is_table) and (is_table or suffix != ".txt"):
+                return Dialect(unknown_layout(rows, text_column), separator)
+    return Dialect(layout) if layout and named else Dialect(Layout(["text"]), quoted=suffix in TABLE_SUFFIXES)
+
+
+def split_lines(lines: Sequence[str], separator: str, *, spaced: bool = False) -> list[Cells]:
+    """Split leniently, for a first look: a faulty row is reported when it is read in earnest."""
+    rows: list[Cells] = []
+    try:
+        rows.extend(csv.reader(lines, delimiter=separator, skipinitialspace=spaced))
+    except csv.Error:
+        rows.append([])
+    return rows
+
+
+def _sniff_separators(lines: Sequence[str]) -> list[str]:
+    """The separators that csv.Sniffer finds, commonest first. A title defeats it, so it gets a line at a time."""
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(SEPARATORS)
+    found: Counter[str] = Counter()
+    for line in lines:
+        try:
+            found[sniffer.sniff(line[:_SNIFFED_LENGTH], SEPARATORS).delimiter] += 1
+        except csv.Error:
+            continue
+    return [separator for separator, _ in found.most_common()]
+
+
+def _is_padded(rows: Sequence[Cells], layout: Layout) -> bool:
+    """Whether a lone column has a separator after its name, and so after each cell."""
+    return len(rows[layout.header]) > 1
+
+
+def _is_grid(rows: Sequence[Cells], *, strictly: bool) -> bool:
+    """Whether most rows have the same several cells; `strictly`, and are not just sentences with commas."""
+    filled = [cells for cells in rows if filled_width(cells)]
+    width = median_high(map(len, filled)) if filled else 0
+    even = [cells for cells in filled if len(cells) == width and not (strictly and is_spaced(cells))]
+    return width > 1 and 2 * len(even) > len(filled) and (len(even) > 1 or not strictly)

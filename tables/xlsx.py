@@ -1,0 +1,104 @@
+"""Reading Excel workbooks."""
+
+import re
+import warnings
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import islice
+from typing import Any
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
+
+from openpyxl import Workbook, load_workbook
+
+from ecmag.errors import ECMAGError
+from ecmag.tables.cells import as_texts
+from ecmag.tables.layout import HEAD_ROWS, Cells, Layout, filled_width, known_layout, unknown_layout
+from ecmag.tables.source import Source
+from ecmag.tables.table import Row, Table
+
+# A workbook spells what XML cannot hold as _xHHHH_, and openpyxl leaves both directions to its caller.
+_ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_", re.IGNORECASE)
+
+
+def read_xlsx(source: Source, text_column: str | None) -> Table:
+    """Read the sheet that holds comments, or the one that `text_column` names as in `Sheet1!comment`."""
+    with _open(source) as book:
+        names = [sheet.title for sheet in book.worksheets]
+    sheet, mark, column = (text_column or "").partition("!")
+    if mark and sheet in names:
+        names, text_column = [sheet], column or None
+    heads = {name: head for name in names if (head := _head(source, name))} or {names[0]: []}
+    layouts = {name: layout for name, head in heads.items() if (layout := known_layout(head, text_column))}
+    if len(candidates := list(layouts or heads)) > 1:
+        raise ECMAGError(
+            f"{source.name}: more than one sheet could hold the comments ({', '.join(map(repr, candidates))}). "
+            f"Name the sheet and the column, as in --text-column '{candidates[0]}!comment'."
+        )
+    name = candidates[0]
+    layout = layouts.get(name) or _unnamed_layout(heads[name], text_column)
+    layout.announce(source.name, heads[name])
+    width = len(layout.columns)
+
+    def rows() -> Iterator[Row]:
+        for number, cells in islice(enumerate(_values(source, name), 1), layout.header + 1, None):
+            filled = filled_width(as_texts(cells))
+            if filled > width:
+                raise table.error(number, f"column {filled} holds a value but has no name. Give it one in the header.")
+            if filled:
+                yield number, cells[:width] + [None] * (width - len(cells))
+
+    table = Table(source.name, layout.columns, rows, text_column, unit="row")
+    return table
+
+
+def _head(source: Source, name: str) -> list[Cells]:
+    """A sheet's first rows as text, all of one width; none if they are all empty."""
+    rows = [as_texts(cells) for cells in islice(_values(source, name), HEAD_ROWS)]
+    width = max(map(filled_width, rows), default=0)
+    return [[*cells[:width], *[""] * (width - len(cells))] for cells in rows] if width else []
+
+
+def _unnamed_layout(head: Sequence[Cells], text_column: str | None) -> Layout:
+    return unknown_layout(head, text_column) if head and len(head[0]) > 1 else Layout(["text"])
+
+
+def _values(source: Source, name: str) -> Iterator[list[Any]]:
+    """Each row's values. A formula gives its saved result, or else its text: most often a comment that starts with =."""
+    results = enumerate(_cells(source, name, data_only=True))  # opened only if there is a formula
+    for place, cells in enumerate(_cells(source, name, data_only=False)):
+        if any(cell.data_type == "f" for cell in cells):
+            saved = next(row for row_place, row in results if row_place == place)
+            pairs = zip(cells, saved, strict=True)
+            cells = [cell if result.value is None or result.data_type == "e" else result for cell, result in pairs]
+        yield [_value(cell) for cell in cells]
+
+
+def _value(cell: Any) -> Any:
+    if isinstance(cell.value, str):
+        return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), cell.value)
+    if type(cell.value) is int and re.fullmatch("00+", cell.number_format):  # 7, shown as 007
+        return str(cell.value).zfill(len(cell.number_format))
+    return cell.value
+
+
+def _cells(source: Source, name: str, *, data_only: bool) -> Iterator[Sequence[Any]]:
+    with _open(source, data_only=data_only) as book:
+        book[name].reset_dimensions()  # some programs state them wrongly, and rows beyond would be lost
+        yield from book[name].iter_rows()
+
+
+@contextmanager
+def _open(source: Source, *, data_only: bool = False) -> Iterator[Workbook]:
+    with source.binary() as file:
+        try:
+            with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not needed
+                book = load_workbook(file, read_only=True, data_only=data_only)
+            with closing(book):
+                yield book
+        except (BadZipFile, KeyError, OSError, ParseError, zlib.error) as error:
+            raise ECMAGError(
+                f"{source.name} cannot be read as an Excel workbook ({error}). "
+                "If it is a zip archive, unpack it; otherwise save it again as .xlsx or CSV."
+            ) from error
