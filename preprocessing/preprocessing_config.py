@@ -22,6 +22,7 @@ class PreprocessingConfig:
     hashtag_segmentation: bool = True
     spell_correction: bool = True
     transliteration: bool = True
+    other_language_check: bool = True
 
     def __post_init__(self) -> None:
         if self.preset not in PRESETS:
@@ -34,11 +35,16 @@ class PreprocessingConfig:
                 raise ValueError(f"Expected true or false for the preprocessing step {step}, got {switch!r}.")
             if not switch and self.preset != "paper":
                 raise ValueError(f"Only the paper preset has a {step} step to switch off, not {self.preset!r}.")
-        if self.preset == "paper" and self.transliteration and self.language is None:
+        if self.transliterates and self.language is None:
             raise ValueError(
                 f"The paper preset transliterates, so it needs a language ({', '.join(LANGUAGES)}). "
                 "Name one, or switch transliteration off."
             )
+
+    @property
+    def transliterates(self) -> bool:
+        """Whether romanised words are written in the native script."""
+        return self.preset == "paper" and self.transliteration
 
     @classmethod
     def from_dict(cls, settings: Mapping[str, Any]) -> Self:

@@ -9,34 +9,62 @@ from typing import Any
 from tokenizers import Regex, pre_tokenizers
 from transformers import BatchEncoding, XLMRobertaTokenizer
 
-from .phonetic import spell_phonetically
 from .preprocessing_config import PreprocessingConfig
-
-LONE_SURROGATE = re.compile("[\ud800-\udfff]")
+from .preprocessing_files import FILE_NAMES, answers_name, checksum, read_files
+from .preprocessor import Preprocessor
 
 
 class ECMAGTokenizer(XLMRobertaTokenizer):
     """XLM-R's tokenizer with ECMAG's preprocessing in front of it."""
+
+    vocab_files_names = XLMRobertaTokenizer.vocab_files_names | {name: name for name in FILE_NAMES}
 
     def __init__(
         self,
         vocab: str | list[tuple[str, float]] | None = None,
         *,
         preprocessing: PreprocessingConfig | Mapping[str, Any] | None = None,
+        preprocessing_checksums: Mapping[str, str] | None = None,
         **kwargs: Any,
     ) -> None:
+        if isinstance(vocab, dict) or (vocab is None and kwargs.get("name_or_path")):
+            raise ValueError(
+                f"Expected a tokenizer.json with a Unigram vocabulary, as XLM-R's has, in {kwargs.get('name_or_path')}."
+            )
         if not isinstance(preprocessing, PreprocessingConfig):
             preprocessing = PreprocessingConfig.from_dict(preprocessing or {})
-        self.preprocessing = preprocessing
+        paths = {name: kwargs.pop(name, None) for name in FILE_NAMES}
+        self._preprocessor = Preprocessor(
+            preprocessing, read_files(preprocessing, preprocessing_checksums or {}, paths)
+        )
         super().__init__(vocab=vocab, **{**kwargs, "split_special_tokens": True})
         self._keep_special_tokens_as_text()
 
+    @property
+    def preprocessing(self) -> PreprocessingConfig:
+        """The settings. To change them, load the tokenizer again with `preprocessing=`."""
+        return self._preprocessor.config
+
     def preprocess(self, text: str) -> str:
         """The text that is cut into tokens."""
-        text = LONE_SURROGATE.sub("\ufffd", text)
-        if self.preprocessing.preset == "phonetic":
-            return spell_phonetically(text)
-        return text
+        return self._preprocessor(text)
+
+    def romanised_words(self, text: str) -> set[str]:
+        """The words of a comment that get transliterated to the native script."""
+        return self._preprocessor.romanised_words(text)
+
+    @property
+    def transliterations(self) -> dict[str, str]:
+        """The native spellings that come before the offline model's."""
+        return json.loads(self._preprocessor.files.get(answers_name(self.preprocessing.language), "{}"))
+
+    def add_transliterations(self, spellings: Mapping[str, str]) -> None:
+        """Fix the native spelling of lower-case romanised words. They are saved with the tokenizer."""
+        config = self.preprocessing
+        if not config.transliterates:
+            raise ValueError("Expected a tokenizer that transliterates: the paper preset, with transliteration on.")
+        content = json.dumps({**self.transliterations, **spellings}, ensure_ascii=False, sort_keys=True).encode()
+        self._preprocessor = Preprocessor(config, self._preprocessor.files | {answers_name(config.language): content})
 
     def _keep_special_tokens_as_text(self) -> None:
         # The vocabulary holds "<pad>" as an ordinary piece too, so a typed one must be cut after its first character.
@@ -58,16 +86,22 @@ class ECMAGTokenizer(XLMRobertaTokenizer):
         truncation = True if truncation is None else truncation
         return super()._get_padding_truncation_strategies(padding, truncation, *args, **kwargs)
 
-    def _save_pretrained(self, save_directory: Any, file_names: tuple[str, ...], *args: Any, **kwargs: Any) -> Any:
-        config_file = Path(file_names[0])
-        config = json.loads(config_file.read_bytes()) | {"preprocessing": self.preprocessing.to_dict()}
+    def _save_pretrained(self, save_directory: Any, file_names: tuple[str, ...], **kwargs: Any) -> Any:
+        config_file, files = Path(file_names[0]), self._preprocessor.files
+        config = json.loads(config_file.read_bytes())
+        config["preprocessing"] = self.preprocessing.to_dict()
+        config["preprocessing_checksums"] = {name: checksum(content) for name, content in files.items()}
         for how_it_was_loaded in ("is_local", "local_files_only"):
             config.pop(how_it_was_loaded, None)
         config_file.write_text(json.dumps(config, indent=2, sort_keys=True) + "\n")
+        for name, content in files.items():
+            path = Path(save_directory, name)
+            path.write_bytes(content)
+            file_names += (str(path),)
         # The backend remembers the last call's options, and would save them.
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
-        return super()._save_pretrained(save_directory, file_names, *args, **kwargs)
+        return super()._save_pretrained(save_directory, file_names, **kwargs)
 
 
 ECMAGTokenizer.register_for_auto_class()
