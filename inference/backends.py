@@ -8,6 +8,7 @@ import torch
 
 from ecmag.auto import ECMAGForSequenceClassification, ECMAGTokenizer
 from ecmag.inference.loading import load_model
+from ecmag.inference.onnx_runner import is_export, onnx_runner
 
 Backend = Callable[[list[str]], np.ndarray]
 # Takes input_ids and attention_mask.
@@ -16,6 +17,8 @@ Runner = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 def load_backend(folder: Path, tokenizer: ECMAGTokenizer, device: str | None) -> Backend:
     """The fastest way to run the checkpoint in `folder`."""
+    if is_export(folder):
+        return TokenBackend(tokenizer, onnx_runner(folder, device))
     model = load_model(folder).to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
     return TokenBackend(tokenizer, torch_runner(model))
 
