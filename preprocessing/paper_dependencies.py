@@ -1,6 +1,6 @@
 """What only the paper preset imports."""
 
-# transformers demands every import of a checkpoint's code that is outside a `try`, even if the checkpoint never runs it.
+# transformers demands every import in a checkpoint's code that is outside a `try`, whether it runs or not.
 try:
     from ekphrasis.classes.exmanager import ExManager
     from ekphrasis.classes.segmenter import Pdist, Segmenter

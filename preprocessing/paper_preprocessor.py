@@ -17,9 +17,9 @@ from .preprocessing_files import WORD_STATISTICS, answers_name, transliterator_n
 from .transliteration import Transliterator
 
 CACHE_SIZE = 2**16
-HINDI_WORDS = frozenset(
-    "aap accha aur bahut bhi bohot gaya hai hain hoga hum kuch kya liye mein mujhe nahi nahin nhi raha rahi sab toh "
-    "wala wale yeh ho ka ke ki ko koi se".split()
+HINDI_WORD = regex.compile(
+    r"\b(?:aap|accha|aur|bahut|bhi|bohot|gaya|hai|hain|ho|hoga|hum|ka|ke|ki|ko|koi|kuch|kya|liye|mein|mujhe|nahi"
+    r"|nahin|nhi|raha|rahi|sab|se|toh|wala|wale|yeh)\b"
 )
 
 Spaced = tuple[str, Piece]  # a piece, after the space that was typed before it, if any
@@ -74,14 +74,14 @@ class PaperPreprocessor:
             yield from run
 
     def _romanised_words(self, text: str, pieces: list[Spaced]) -> set[str]:
-        if not self._config.transliteration or (self._config.other_language_check and self._is_foreign(text, pieces)):
+        if not self._config.transliteration or (self._config.other_language_check and self._is_foreign(text)):
             return set()
         words = {piece.word for _, piece in pieces if piece.word}
         # "than" is Tamil beside Tamil words, and English among English ones.
         return set() if self._config.dictionary_check and words <= self._lexicon.ambiguous else words
 
-    def _is_foreign(self, text: str, pieces: list[Spaced]) -> bool:
-        if len(HINDI_WORDS.intersection(piece.text.lower() for _, piece in pieces)) >= 2:
+    def _is_foreign(self, text: str) -> bool:
+        if len(set(HINDI_WORD.findall(text.lower()))) >= 2:
             return True
         return not text.isascii() and 2 * len(self._foreign_letter.findall(text)) > sum(map(str.isalpha, text))
 
