@@ -69,13 +69,13 @@ def load_model(folder: str | PathLike[str]) -> ECMAGForSequenceClassification:
     faults = {
         "lack": report["missing_keys"],
         "have the wrong shape for": [name for name, *_ in report["mismatched_keys"]],
-        "have no place for": report["unexpected_keys"],
+        "have a surplus": report["unexpected_keys"],
     }
     for fault, names in faults.items():
         if names:
             others = f" and {len(names) - 1} more" if len(names) > 1 else ""
             raise ECMAGError(
-                f"The weights and {CONFIG} in {folder} do not belong together: they {fault} {min(names)}{others}. "
+                f"The weights in {folder} do not fit its {CONFIG}: they {fault} {min(names)}{others}. "
                 "Give a folder as ECMAGForSequenceClassification saved it."
             )
     return model

@@ -1,0 +1,80 @@
+"""Laying out a repo in an empty folder. Each file is named here, so nothing that lies beside a model goes with it."""
+
+import shutil
+import sys
+from pathlib import Path
+
+from huggingface_hub import SpaceCardData
+from transformers.dynamic_module_utils import custom_object_save
+
+from ecmag import LANGUAGES, model_path
+from ecmag.errors import require_extra
+from ecmag.hub.card import point_usage_at, write_model_card
+from ecmag.hub.requirements import model_packages, requirements_text
+from ecmag.inference.loading import (
+    CARD,
+    WEIGHTS,
+    WEIGHTS_INDEX,
+    load_config,
+    load_model,
+    load_tokenizer,
+    weight_files,
+)
+
+PACKAGE = Path(__file__).parent.parent
+# In a clone, the package's folder is also where users keep their runs, data and scripts.
+DEMO_SOURCE = (
+    *("LICENSE", "__init__.py", "auto.py", "errors.py", "*_ecmag.py", "ngram_*.py"),
+    *("inference/*.py", "pages/*.py", "preprocessing/*.py", "tables/*.py"),
+    *("pages/templates/[!.]*", "preprocessing/resources/[!.]*"),
+)
+
+
+def stage_model(checkpoint: Path, repo_id: str, folder: Path) -> None:
+    """A model repo: the checkpoint with this release's code, its card, and the files for Inference Endpoints."""
+    _copy_checkpoint(checkpoint, folder)
+    tokenizer, card = load_tokenizer(folder), folder / CARD
+    if card.is_file():
+        card.write_text(point_usage_at(repo_id, card.read_text(encoding="utf-8"), tokenizer), encoding="utf-8")
+    else:
+        write_model_card(folder, model_id=repo_id)
+    shutil.copyfile(PACKAGE / "hub" / "handler.py", folder / "handler.py")
+    (folder / "requirements.txt").write_text(requirements_text(packages=model_packages(tokenizer.preprocessing)))
+
+
+def stage_space(checkpoint: Path | None, folder: Path) -> None:
+    """A Space: the demo, the source that it runs on, and one checkpoint or else the bundled ones."""
+    gradio = require_extra("gradio", "demo")
+    if checkpoint:
+        _copy_checkpoint(checkpoint, folder / "model")
+    else:
+        for language in LANGUAGES:
+            _copy_checkpoint(Path(model_path(language)), folder / "ecmag" / "models" / language)
+    for source in (path for pattern in DEMO_SOURCE for path in PACKAGE.glob(pattern)):
+        copy = folder / "ecmag" / source.relative_to(PACKAGE)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, copy)
+    shutil.copyfile(PACKAGE / "hub" / "space_app.py", folder / "app.py")
+    (folder / "requirements.txt").write_text(requirements_text(extra="demo"))
+    metadata = SpaceCardData(
+        title="ECMAG",
+        sdk="gradio",
+        sdk_version=gradio.__version__,
+        python_version=f"{sys.version_info.major}.{sys.version_info.minor}",
+        app_file="app.py",
+        license="mit",
+    )
+    about = "Labels Tamil, Malayalam and Kannada comments that mix in English, and shows which words decided."
+    (folder / CARD).write_text(f"---\n{metadata.to_yaml()}\n---\n\n# ECMAG\n\n{about}\n")
+
+
+def _copy_checkpoint(checkpoint: Path, folder: Path) -> None:
+    # The code comes from this release: a checkpoint's own .py files are neither trusted nor always there.
+    load_config(checkpoint).save_pretrained(folder)
+    custom_object_save(load_model(checkpoint), folder)
+    load_tokenizer(checkpoint).save_pretrained(folder)
+    weights = weight_files(checkpoint)
+    index = [] if weights == [checkpoint / WEIGHTS] else [checkpoint / WEIGHTS_INDEX]
+    card = [checkpoint / CARD] if (checkpoint / CARD).is_file() else []
+    for path in [*weights, *index, *card]:
+        shutil.copyfile(path, folder / path.name)
