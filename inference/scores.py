@@ -48,7 +48,7 @@ def average_scores(confusion: np.ndarray) -> dict[str, np.ndarray]:
     return averages
 
 
-def bootstrap_intervals(confusion: np.ndarray, *, resamples: int = 2000, seed: int = 0) -> dict[str, list[float]]:
+def bootstrap_intervals(confusion: np.ndarray, *, resamples: int = 1000, seed: int = 0) -> dict[str, list[float]]:
     """The 95% percentile interval of each of `average_scores`."""
     # Resampling rows amounts to one multinomial draw over the cells, so the cost does not grow with the rows.
     generator, total = np.random.default_rng(seed), confusion.sum()

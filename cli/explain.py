@@ -1,0 +1,97 @@
+"""Show which words gave a comment its label."""
+
+import argparse
+import os
+import random
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ecmag.cli.options import add_column_options, add_model_options, load_classifier
+from ecmag.cli.terminal import harmless, print_json
+from ecmag.errors import ECMAGError
+
+if TYPE_CHECKING:
+    from ecmag.inference.explanation import Explanation
+
+# Backgrounds from the 256-colour palette: orange against the label, green for it, and none in between.
+SHADES = (208, 215, 223, None, 194, 121, 42)
+BAR_WIDTH = 10
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("file", nargs="?", metavar="FILE", help="comments, in any format that predict reads")
+    source.add_argument("--text", action="append", help="explain this comment instead of a file; may be repeated")
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument("--json", action="store_true", help="print one line of JSON for each comment")
+    output.add_argument("--html", type=Path, metavar="PAGE.html", help="write a page instead of printing")
+    add_column_options(parser)
+    add_model_options(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    """Explain each comment, in order."""
+    from tqdm import tqdm
+
+    from ecmag.inference.scoring_files import SAMPLE_SIZE
+    from ecmag.pages.rendering import check_page_path, write_page
+
+    if args.html:
+        check_page_path(args.html, source=args.file)
+    texts = _read(args)
+    classifier = load_classifier(args, random.Random(0).sample(texts, min(len(texts), SAMPLE_SIZE)))
+
+    from ecmag.inference.explanation import explain_all
+
+    # Explanations that scroll by show their own progress.
+    on_screen = sys.stdout.isatty() and not args.html
+    with tqdm(
+        explain_all(classifier, texts),
+        total=len(texts),
+        unit=" comments",
+        delay=2,
+        leave=False,
+        disable=on_screen or None,
+    ) as explanations:
+        if args.html:
+            write_page(args.html, "explanations.html", explanations=explanations, model=classifier.model)
+            return
+        for explanation in explanations:
+            if args.json:
+                print_json(explanation.to_dict())
+            else:
+                print(_describe(explanation, colour=on_screen and not os.environ.get("NO_COLOR")), end="\n\n")
+
+
+def _read(args: argparse.Namespace) -> list[str]:
+    from ecmag.tables import open_table
+
+    texts = args.text
+    if texts is None:
+        with open_table(args.file, text_column=args.text_column) as table:
+            texts = [text for chunk in table.chunks() for text in table.texts(chunk, table.text_index)]
+    if comments := [text for text in texts if text.strip()]:
+        return comments
+    raise ECMAGError(f"Expected a comment to explain, but {args.file or '--text'} holds no text.")
+
+
+def _describe(explanation: "Explanation", *, colour: bool) -> str:
+    def paint(text: str, strength: float) -> str:
+        middle = len(SHADES) // 2
+        shade = SHADES[middle + round(strength * middle)]
+        return f"\x1b[38;5;16;48;5;{shade}m{harmless(text)}\x1b[0m" if colour and shade else harmless(text)
+
+    spans = list(explanation.spans())
+    votes = (f"{name} {label} {explanation.branches[name][label]:.0%}" for name, label in explanation.votes.items())
+    lines = [
+        "".join((space and " ") + paint(word.text, strength) for space, word, strength in spans).lstrip(),
+        harmless(f"{explanation.label} {explanation.confidence:.0%}  (branches: {', '.join(votes)})"),
+    ]
+    for _, word, strength in spans:
+        bar = ("+" if strength > 0 else "-") * round(abs(strength) * BAR_WIDTH)
+        lines.append(f"  {word.weight:+z6.2f} {bar:{BAR_WIDTH}} {paint(word.text, strength)}")
+    if explanation.characters_read < len(explanation.text):
+        lines.append(f"The model read only the first {explanation.characters_read:,} characters.")
+    return "\n".join(lines)
