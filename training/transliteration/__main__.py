@@ -1,0 +1,49 @@
+"""Train the transliteration models, and score them on Dakshina's dev words."""
+
+import argparse
+import random
+import time
+from pathlib import Path
+
+from ecmag.preprocessing.transliteration import Transliterator, resource_path
+from ecmag.preprocessing.transliteration_script import FIRST_CODE_POINTS
+from ecmag.training.transliteration.corpus import read_rows
+from ecmag.training.transliteration.model import train_transliterator
+
+
+def score(path: Path, rows: list[list[str]]) -> str:
+    """Top-1 accuracy over the (native, roman) rows, and the speed of a model that has seen none of them."""
+    words = sorted({roman for _, roman, *_ in rows})
+    random.Random(0).shuffle(words)  # neighbours in the alphabet would share cached work
+    transliterator = Transliterator(path)
+    start = time.process_time()
+    answers = {word: transliterator.transliterate_word(word) for word in words}
+    speed = len(words) / (time.process_time() - start)
+    accuracy = sum(answers[roman] == native for native, roman, *_ in rows) / len(rows)
+    return f"top-1 {accuracy:.3f} on {len(rows):,} pairs, {speed:,.0f} words/s, {path.stat().st_size / 1e6:.2f} MB"
+
+
+def main() -> None:
+    """Run the command line."""
+    languages = list(FIRST_CODE_POINTS)
+    parser = argparse.ArgumentParser(prog="python -m ecmag.training.transliteration", description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="the folder with transliteration/ and fire2021/")
+    parser.add_argument("--languages", nargs="+", choices=languages, default=languages)
+    parser.add_argument("--output", type=Path, help="the folder of the model files (default: the bundled ones')")
+    parser.add_argument("--score-only", action="store_true", help="score the files that are there, without training")
+    args = parser.parse_args()
+    try:
+        for language in args.languages:
+            bundled = resource_path(language)
+            path = (args.output or bundled.parent) / bundled.name
+            dev_rows = read_rows(args.data, language, "dakshina-dev.tsv.gz")
+            if not args.score_only:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                train_transliterator(args.data, language, path)
+            print(f"{language}: {score(path, dev_rows)}", flush=True)
+    except OSError as error:
+        parser.exit(1, f"{error}. docs/transliteration.md lists the files that --data holds.\n")
+
+
+if __name__ == "__main__":
+    main()
