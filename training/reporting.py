@@ -1,0 +1,54 @@
+"""What a run tells others: lines on the terminal, the model card, and the upload."""
+
+import sys
+from pathlib import Path
+
+from datasets import DatasetDict
+
+from ecmag import LANGUAGES
+from ecmag.hub.card import Result, write_model_card
+from ecmag.hub.publish import publish
+from ecmag.training.arguments import DataArguments, ModelArguments, RunArguments
+
+Scores = dict[str, dict[str, float]]
+
+
+def announce(args: RunArguments, corpus: DatasetDict, labels: list[str], checkpoint: str | None) -> None:
+    """Say what is about to be trained."""
+    if args.should_log:
+        sizes = ", ".join(f"{len(split):,} {name}" for name, split in corpus.items())
+        print(f"Comments: {sizes}. Labels: {', '.join(labels)}.", file=sys.stderr)
+        if checkpoint:
+            print(f"Resuming from {checkpoint}.", file=sys.stderr)
+
+
+def report(args: RunArguments, scores: Scores) -> None:
+    """Say how the model scored, and where it is."""
+    for split, metrics in scores.items():
+        print(f"{split}: weighted F1 {metrics['weighted_f1']:.3f}, macro F1 {metrics['macro_f1']:.3f}")
+    print(f"Saved the model in {args.output_dir}.")
+
+
+def write_card(folder: Path, scores: Scores, model_args: ModelArguments, data_args: DataArguments) -> None:
+    """Write the card of the checkpoint in `folder`."""
+    start = model_args.model_name_or_path
+    language = model_args.language or start.lower()
+    source = data_args.dataset_name or str(Path(data_args.train_file or "").absolute())
+    files = {"validation": data_args.validation_file, "test": data_args.test_file}
+    write_model_card(
+        folder,
+        languages=[language] if language in LANGUAGES else [],
+        base_model=start,
+        results=[
+            Result(str(Path(file).absolute()) if (file := files[split]) else source, split, metrics)
+            for split, metrics in scores.items()
+        ],
+        limits=["The validation split also chose the model's settings, so its scores are somewhat high."],
+    )
+
+
+def push(args: RunArguments) -> None:
+    """Publish the finished model, privately unless `--hub_private_repo false` was given."""
+    repo_id = args.hub_model_id or Path(args.output_dir).resolve().name
+    publish(args.output_dir, repo_id, private=args.hub_private_repo is not False, token=args.hub_token)
+    print(f"Published it as {repo_id}.")

@@ -1,0 +1,96 @@
+"""The model and tokenizer that training starts from: new ones on a bare encoder, or an ECMAG checkpoint's."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from transformers import PreTrainedConfig
+
+from ecmag import LANGUAGES
+from ecmag.auto import ECMAGConfig, ECMAGForSequenceClassification, ECMAGTokenizer
+from ecmag.errors import ECMAGError
+from ecmag.inference.loading import load_model, load_tokenizer, quiet, resolve_checkpoint
+from ecmag.tables.labels import canonical_labels
+from ecmag.training.arguments import ModelArguments
+
+ARCHITECTURE = ("encoder_layers", "branches", "filter_sizes", "num_filters", "gru_hidden_size", "dropout")
+
+
+def is_ecmag_checkpoint(name: str) -> bool:
+    """Whether a name stands for an ECMAG model, not a bare encoder."""
+    if name.lower() in LANGUAGES:
+        return True
+    config = PreTrainedConfig.get_config_dict(name)[0]
+    if not config:
+        raise ECMAGError(f"{name} has no config.json. Name an encoder, an ECMAG checkpoint or a bundled language.")
+    return config.get("model_type") == ECMAGConfig.model_type
+
+
+def build_model(args: ModelArguments, labels: list[str]) -> ECMAGForSequenceClassification:
+    """The model to train, with outputs for `labels` and no calibration."""
+    name, architecture = args.model_name_or_path, _given(args, ARCHITECTURE)
+    if is_ecmag_checkpoint(name):
+        model = load_model(resolve_checkpoint(name))
+        _require_unchanged(name, model.config, architecture)
+        model.config.logit_offsets, model.config.temperature = None, 1.0
+        if set(canonical_labels(model.config.labels)) != set(labels):
+            model.reset_labels(labels)
+    else:
+        with quiet():  # about the language-model head that is left behind
+            model = ECMAGForSequenceClassification.from_encoder(name, id2label=dict(enumerate(labels)), **architecture)
+    if args.trainable_encoder_layers is not None:
+        layers = getattr(model.config.encoder_config, "num_hidden_layers", 1)
+        model.config.trainable_encoder_layers = min(args.trainable_encoder_layers, layers)
+        model.base_model.freeze_encoder()
+    if model.config.encoder_type == "transformer" and args.max_seq_length:
+        # XLM-R numbers its positions from just after the padding id.
+        limit = model.config.encoder_config.max_position_embeddings - model.config.pad_token_id - 1
+        if args.max_seq_length > limit:
+            raise ECMAGError(f"--max_seq_length is {args.max_seq_length}, but {name} reads at most {limit} tokens.")
+    return model
+
+
+def build_tokenizer(args: ModelArguments, texts: Sequence[str]) -> ECMAGTokenizer:
+    """The tokenizer to train with. `texts` are the training comments."""
+    name = args.model_name_or_path
+    preprocessing = {"preset": args.preprocessing} if args.preprocessing else {}
+    preprocessing |= dict.fromkeys(args.skip_steps or (), False)
+    if is_ecmag_checkpoint(name):
+        tokenizer = load_tokenizer(resolve_checkpoint(name))
+        language = _given(args, ["language"]) if tokenizer.preprocessing.language else {}
+        _require_unchanged(name, tokenizer.preprocessing, preprocessing | language)
+    else:
+        transliterates = args.preprocessing == "paper" and "transliteration" not in preprocessing
+        language = {"language": args.language or (_judge_language(texts) if transliterates else None)}
+        tokenizer = ECMAGTokenizer.from_pretrained(name, preprocessing=preprocessing | language)
+    tokenizer.model_max_length = args.max_seq_length or tokenizer.model_max_length
+    if args.transliterator == "google":
+        from ecmag.training.google import add_google_transliterations
+
+        add_google_transliterations(tokenizer, texts)
+    return tokenizer
+
+
+def _judge_language(texts: Sequence[str]) -> str:
+    from ecmag.inference.language import choose_language
+
+    try:
+        language = choose_language(texts[:: max(1, len(texts) // 1000)])
+    except ECMAGError as error:
+        raise ECMAGError("The comments mix languages. Name the one to transliterate to with --language.") from error
+    print(f"Transliterating to {language}. Choose another with --language.", file=sys.stderr)
+    return language
+
+
+def _given(args: ModelArguments, names: Sequence[str]) -> dict[str, Any]:
+    return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+
+
+def _require_unchanged(checkpoint: str | Path, own: object, asked: dict[str, Any]) -> None:
+    for name, value in asked.items():
+        if getattr(own, name) != value:
+            raise ECMAGError(
+                f"{checkpoint} was trained with {name} {getattr(own, name)}, which cannot become {value}. "
+                "Leave that setting out, or start from a bare encoder."
+            )
