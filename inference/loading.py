@@ -14,6 +14,7 @@ from transformers.utils import logging
 
 from ecmag.auto import ECMAGConfig, ECMAGForSequenceClassification, ECMAGTokenizer
 from ecmag.errors import ECMAGError
+from ecmag.inference.forking import use_one_thread_after_fork
 from ecmag.inference.locating import download, local_folder
 
 CONFIG, CARD, ONNX_GRAPH = "config.json", "README.md", "model.onnx"
@@ -53,6 +54,7 @@ def load_config(folder: str | PathLike[str]) -> ECMAGConfig:
 
 def load_model(folder: str | PathLike[str]) -> ECMAGForSequenceClassification:
     """A checkpoint's model, in float32 on the CPU, ready to predict."""
+    use_one_thread_after_fork()
     config = load_config(folder)
     weights = {name: tensor for path in weight_files(folder) for name, tensor in _read_weights(path).items()}
     # Given the folder, from_pretrained would follow its index and adapter files, which can name pickles.

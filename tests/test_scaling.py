@@ -1,0 +1,91 @@
+import os
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from ecmag import Classifier
+from ecmag.inference.onnx_export import export
+
+WORDS = ["semma", "padam", "waste", "படம்", "🔥", "mass", "bad"]
+COMMENTS = [" ".join(WORDS[(row * step) % 7] for step in range(1 + row % 9)) + f" {row}" for row in range(300)]
+
+# A process of its own, since the danger is a worker that waits for ever on threads that only its parent had.
+MAP_AFTER_USE = """
+import os, sys, datasets, numpy as np, torch, ecmag
+
+os.environ.pop("TOKENIZERS_PARALLELISM", None)
+torch.set_num_threads(2)
+comments = datasets.Dataset.from_parquet(sys.argv[1], cache_dir=sys.argv[2])
+for folder in sys.argv[3:]:
+    classifier = ecmag.Classifier(folder)
+    expected = classifier.predict_proba(comments["text"])
+    scored = comments.map(lambda rows: {"p": classifier.predict_proba(rows["text"])}, batched=True, num_proc=2)
+    np.testing.assert_allclose(scored["p"][:], expected, atol=1e-5)
+    assert torch.get_num_threads() == 2
+    print("same")
+"""
+
+
+def run(arguments, **environment):
+    """Run Python to its end, or stop it and whatever it started."""
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "start_new_session": True}
+    with subprocess.Popen([sys.executable, *arguments], env=os.environ | environment, **options) as process:
+        try:
+            output = process.communicate(timeout=240)[0]
+        finally:
+            if process.returncode is None:
+                os.killpg(process.pid, 9)
+    assert process.returncode == 0, output
+    return output
+
+
+def test_a_classifier_pickles_without_its_weights(tiny_checkpoint):
+    classifier = Classifier(tiny_checkpoint, other_language=False)
+    assert len(pickle.dumps(classifier)) < 1000
+    assert pickle.loads(pickle.dumps(classifier)).predict(COMMENTS[:5]) == classifier.predict(COMMENTS[:5])
+
+
+def test_datasets_map_forks_safely_after_the_parent_has_predicted(tiny_checkpoint, tiny_ngram_checkpoint, tmp_path):
+    pq.write_table(pa.table({"text": COMMENTS}), tmp_path / "comments.parquet")
+    export(tiny_checkpoint, tmp_path / "onnx")
+    paths = [
+        tmp_path / "comments.parquet",
+        tmp_path / "cache",
+        tiny_checkpoint,
+        tiny_ngram_checkpoint,
+        tmp_path / "onnx",
+    ]
+    output = run(["-c", MAP_AFTER_USE, *paths], HF_HUB_OFFLINE="1")
+    assert output.splitlines().count("same") == 3
+
+
+def test_two_ray_workers_give_one_process_output(tiny_ngram_checkpoint, tmp_path):
+    pytest.importorskip("ray")
+    texts = [*COMMENTS, None, " "]
+    table = pa.table({"id": [f"{row:04}" for row in range(len(texts))], "text": texts})
+    (tmp_path / "comments").mkdir()
+    for start in range(0, len(texts), 80):
+        pq.write_table(table.slice(start, 80), tmp_path / "comments" / f"{start:04}.parquet")
+    # Without this file in the home folder, Ray asks cloud metadata services where it runs, even with usage stats off.
+    (tmp_path / "ray_bootstrap_config.yaml").write_text("max_workers: 0\n")
+    script = Path(__file__).parent.parent / "examples" / "ray_predict.py"
+    options = ["--model", tiny_ngram_checkpoint, "--workers", "2", "--batch-size", "25"]
+    with TemporaryDirectory() as short_path:  # it holds sockets
+        run(
+            [script, tmp_path / "comments", tmp_path / "scored.parquet", *options],
+            HOME=str(tmp_path),
+            RAY_TMPDIR=short_path,
+            RAY_USAGE_STATS_ENABLED="0",
+        )
+
+    scored, expected = pq.read_table(tmp_path / "scored.parquet"), Classifier(tiny_ngram_checkpoint).predict(COMMENTS)
+    assert scored.select(["id", "text"]) == table
+    assert scored["sentiment"].to_pylist() == [*(prediction.label for prediction in expected), None, None]
+    np.testing.assert_allclose(scored["confidence"][:-2], [p.confidence for p in expected], atol=1e-5)
