@@ -1,7 +1,6 @@
 """Compare a model's answers with the labels in a file."""
 
 import argparse
-import random
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,25 +32,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     """Score the file, then print the figures."""
     from ecmag.inference.evaluation import Evaluation
-    from ecmag.inference.scoring_files import SAMPLE_SIZE
     from ecmag.pages.rendering import check_page_path, write_page
     from ecmag.tables.labels import match_labels
 
     if args.report:
         check_page_path(args.report, source=args.file)
     texts, names = _read(args)
-    classifier = load_classifier(args, random.Random(0).sample(texts, min(len(texts), SAMPLE_SIZE)))
+    classifier = load_classifier(args, texts)
     references = match_labels(names, classifier.labels)
     evaluation = Evaluation(texts, references, _score(classifier, texts), classifier.labels)
     summary = evaluation.summary()
     if not args.other_language and (count := summary["labels"].get("other_language", {}).get("comments")):
         print(f"With --no-other-language, rows labelled other_language count as mistakes: {count:,}.", file=sys.stderr)
     if args.report:
-        model = classifier.model if args.other_language else f"{classifier.model}, with --no-other-language"
-        mistakes = evaluation.mistakes(MISTAKES_SHOWN)
-        write_page(
-            args.report, "report.html", summary=summary, mistakes=mistakes, model=model, file=Path(args.file).name
-        )
+        about = {"file": Path(args.file).name, "model": classifier.model, "other_language": args.other_language}
+        write_page(args.report, "report.html", summary=summary, mistakes=evaluation.mistakes(MISTAKES_SHOWN), **about)
     if args.json:
         print_json({"model": classifier.model, **summary})
     else:

@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import random
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -35,13 +34,12 @@ def run(args: argparse.Namespace) -> None:
     """Explain each comment, in order."""
     from tqdm import tqdm
 
-    from ecmag.inference.scoring_files import SAMPLE_SIZE
     from ecmag.pages.rendering import check_page_path, write_page
 
     if args.html:
         check_page_path(args.html, source=args.file)
     texts = _read(args)
-    classifier = load_classifier(args, random.Random(0).sample(texts, min(len(texts), SAMPLE_SIZE)))
+    classifier = load_classifier(args, texts)
 
     from ecmag.inference.explanation import explain_all
 

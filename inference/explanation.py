@@ -97,7 +97,7 @@ def _explain_batch(classifier: Classifier, texts: list[str]) -> Iterator[Explana
             label=classifier.labels[best],
             confidence=float(rows[0, best]),
             probabilities=by_label(rows[0]),
-            words=[Word(match[0], *match.span(), weights.get(match.start(), 0.0)) for match in WORD.finditer(text)],
+            words=[Word(hit[0], hit.start(), hit.end(), weights.get(hit.start(), 0.0)) for hit in WORD.finditer(text)],
             branches={name: by_label(votes[index]) for name, votes in branches.items()},
             preprocessed=tokenizer.preprocess(head),
             characters_read=len(head),

@@ -31,12 +31,12 @@ def build_demo(model: str | None = None, *, other_language: bool = True) -> gr.B
         with gr.Row(equal_height=True):
             choices = [(name.title(), name) for name in service.languages]
             options = [
-                gr.Radio(choices, value=AUTO, label="Language", visible=not model, scale=3),
+                gr.Radio(choices, value=AUTO, label="Language", visible=not model, scale=2, min_width=320),
                 gr.Checkbox(
                     other_language,
                     label="Allow other_language",
-                    info="Untick to give English comments a sentiment too",
-                    scale=2,
+                    info="Untick to score English comments too",
+                    min_width=240,
                 ),
             ]
         with gr.Tab("A comment"):
@@ -69,7 +69,9 @@ def _file_tab(service: Service, options: list[Any]) -> None:
         with gr.Column():
             upload = gr.File(label="CSV, TSV, xlsx, JSON, Parquet or plain text", elem_id="upload")
             column = gr.Textbox(
-                "", label="Text column (--text-column)", placeholder="Only if it is not found; then Enter"
+                "",
+                label="Text column (--text-column)",
+                placeholder="Usually found by itself. If not, name it and press Enter",
             )
         with gr.Column():
             chart = _html("", elem_id="chart")

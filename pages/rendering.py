@@ -15,7 +15,13 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.filters |= {"score": "{:.3f}".format, "percent": "{:.0%}".format, "number": "{:,}".format}
+TEMPLATES.filters |= {
+    "score": "{:.3f}".format,
+    "percent": "{:.0%}".format,
+    "number": "{:,}".format,
+    # Pages get passed on, so they name a checkpoint's folder without the path to it.
+    "model_name": lambda model: Path(model).resolve().name if Path(model).is_dir() else model,
+}
 
 
 def render(template: str, **values: Any) -> str:

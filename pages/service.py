@@ -10,7 +10,7 @@ from ecmag import LANGUAGES
 from ecmag.errors import ECMAGError
 from ecmag.inference.classifier import Classifier
 from ecmag.inference.language import choose_language
-from ecmag.inference.scoring_files import SAMPLE_SIZE, score_file
+from ecmag.inference.scoring_files import score_file
 from ecmag.pages.rendering import render
 from ecmag.tables.source import format_suffix
 from ecmag.tables.writing import BINARY_SUFFIXES, TEXT_SUFFIXES
@@ -34,7 +34,7 @@ class Service:
             raise ECMAGError(f"Expected true or false for other_language, got {other_language!r:.40}.")
         if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
             raise ECMAGError(f"Expected a list of strings for /predict and a string for /explain, got {texts!r:.60}.")
-        model = self.model or (choose_language(texts[:SAMPLE_SIZE]) if language == AUTO else language)
+        model = self.model or (choose_language(texts) if language == AUTO else language)
         return self._load(model, other_language=other_language)
 
     def predict(self, texts: list[str], language: str = AUTO, other_language: bool = True) -> list[dict[str, Any]]:
@@ -50,7 +50,7 @@ class Service:
         if not text.strip():
             return render("demo_comment.html", explanation=None)
         classifier = self.classifier([text], language, other_language)
-        return render("demo_comment.html", explanation=classifier.explain(text), model=self._name(classifier))
+        return render("demo_comment.html", explanation=classifier.explain(text), model=classifier.model)
 
     def score_file(self, file: str | None, text_column: str, language: str, other_language: bool) -> tuple[str, Any]:
         """A chart of a file's labels, and the file with each row's sentiment added."""
@@ -70,7 +70,4 @@ class Service:
             summary = score_file(load, upload, scored, text_column=text_column.strip() or None)
         except ECMAGError as error:
             raise ECMAGError(str(error).replace(str(upload), upload.name)) from error
-        return render("demo_file.html", summary=summary, model=self._name(used[0])), str(scored)
-
-    def _name(self, classifier: Classifier) -> str:
-        return Path(self.model).resolve().name if self.model else classifier.model.title()
+        return render("demo_file.html", summary=summary, model=used[0].model), str(scored)

@@ -89,7 +89,8 @@ def test_the_surest_mistakes_come_first():
 def test_the_report_holds_the_figures(evaluate, tmp_path):
     figures = json.loads(evaluate("--json", "--report", tmp_path / "report.html")[1])
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert "{:.3f} – {:.3f}".format(*figures["intervals"]["macro_f1"]) in page
+    assert "{:.3f}–{:.3f}".format(*figures["intervals"]["macro_f1"]) in page
+    assert str(tmp_path.parent) not in page
     assert page.count("<circle") == len(figures["reliability"])
     assert page.count('<td class="typed">') == round(len(TEXTS) * (1 - figures["accuracy"]))
 
