@@ -1,12 +1,12 @@
 """Sentiment of code-mixed Tamil, Malayalam and Kannada comments."""
 
 import argparse
+import io
 import os
 import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.util import find_spec
 
 COMMANDS = ("predict", "evaluate", "explain", "preprocess", "transliterate", "export", "publish", "demo")
 
@@ -16,8 +16,6 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="ecmag", description=__doc__)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in COMMANDS:
-        if not find_spec(f"ecmag.cli.{name}"):
-            continue
         module = import_module(f"ecmag.cli.{name}")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
@@ -28,6 +26,10 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status. A user's mistake gets a message, not a traceback."""
     args = build_parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale: a Windows pipe's has no Tamil letters
+    # Stop on `kill` as on Ctrl-C, so that temporary files are removed.
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         args.run(args)
         sys.stdout.flush()
@@ -39,6 +41,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (OSError, ValueError) as error:
         print(f"ecmag: {_describe(error)}", file=sys.stderr)
         return 1
+    finally:
+        signal.signal(signal.SIGTERM, previous)
     return 0
 
 

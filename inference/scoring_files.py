@@ -22,9 +22,9 @@ if TYPE_CHECKING:
     # A classifier, or a function that makes one given a sample of the comments.
     Model = Classifier | Callable[[list[str]], Classifier]
 
-SAMPLE_SIZE = 2000
+CHUNK_ROWS = 20_480
+SAMPLE_SIZE = 1000
 DECIMALS = 4
-_SAMPLED_LENGTH = 1000
 
 
 def score_file(
@@ -63,7 +63,7 @@ def score_table(
     summary = Summary(dict.fromkeys(model.labels, 0), None if group_index is None else table.columns[group_index])
 
     def scored_chunks(bar: tqdm) -> Iterator[list[Column]]:
-        for chunk in table.chunks():
+        for chunk in table.chunks(size=CHUNK_ROWS):
             scores = _score(model, table.texts(chunk, text_index))
             summary.add(scores[0], None if group_index is None else as_texts(chunk.columns[group_index]))
             yield chunk.columns + scores
@@ -78,15 +78,16 @@ def score_table(
 def _survey(table: Table, bar: tqdm) -> tuple[int, list[str]]:
     """Count the rows, and draw a fair sample of their comments: the same one on every run."""
     rows, draw = 0, random.Random(0).random
-    sample: list[tuple[float, str]] = []
-    for chunk in table.chunks():
-        texts = table.texts(chunk, table.text_index)
-        cutoff = sample[-1][0] if len(sample) == SAMPLE_SIZE else 1
-        drawn = [(lot, text[:_SAMPLED_LENGTH]) for text in texts if (lot := draw()) < cutoff and text.strip()]
-        sample = heapq.nsmallest(SAMPLE_SIZE, sample + drawn)
-        rows += len(texts)
-        bar.update(len(texts))
-    return rows, [text for _, text in sample]
+
+    def comments() -> Iterator[str]:
+        nonlocal rows
+        for chunk in table.chunks():
+            yield from filter(str.strip, table.texts(chunk, table.text_index))
+            rows += len(chunk.numbers)
+            bar.update(len(chunk.numbers))
+
+    sample = heapq.nsmallest(SAMPLE_SIZE, comments(), key=lambda _: draw())
+    return rows, sample
 
 
 def _score(classifier: "Classifier", texts: Sequence[str]) -> list[Column]:

@@ -1,5 +1,6 @@
 """Output that appears whole or not at all."""
 
+import errno
 import os
 import shutil
 from collections.abc import Iterator
@@ -22,7 +23,12 @@ def atomic_output(path: str | os.PathLike[str]) -> Iterator[Path]:
         raise ECMAGError(f"Cannot write {path}: there is no folder {path.parent}. Create it first.")
     with TemporaryDirectory(dir=target.parent, prefix=".ecmag-", suffix=".partial") as folder:
         draft = Path(folder, path.name)
-        yield draft
+        try:
+            yield draft
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EFBIG):
+                error.filename = os.fspath(path)
+            raise
         if draft.is_file():
             with draft.open("rb+") as file:
                 os.fsync(file.fileno())

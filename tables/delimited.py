@@ -1,22 +1,18 @@
 """Reading CSV, TSV and plain text."""
 
-import csv
 import logging
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from typing import TextIO
 
 from ecmag.errors import ECMAGError
 from ecmag.tables.dialect import ONE_COLUMN, Dialect, find_dialect, split_lines
 from ecmag.tables.labels import standard_label
 from ecmag.tables.layout import HEAD_ROWS, Layout, filled_width
+from ecmag.tables.records import HOW_TO_QUOTE, MAX_LINE_LENGTH, MalformedRowError, split_records
 from ecmag.tables.source import Source
-from ecmag.tables.table import MAX_CELL_LENGTH, Row, Table
-
-MAX_LINE_LENGTH = 20 * MAX_CELL_LENGTH
-_QUOTING = 'Put the cell in quotes, and write each quote inside it as "".'
-_TOO_LONG = f"a cell may hold {MAX_CELL_LENGTH:,} characters, and one is longer, or opens a quote that is never closed."
+from ecmag.tables.table import Row, Table
 
 logger = logging.getLogger(__name__)
 
@@ -45,69 +41,32 @@ def _plain_rows(source: Source) -> Iterator[Row]:
 
 
 def _table_rows(source: Source, dialect: Dialect) -> Iterator[Row]:
-    width = len(dialect.layout.columns)
-    for number, cells in islice(_records(source, dialect), dialect.layout.header + 1, None):
-        # A lone "" is a row with no text; a blank line, or bare separators, is no row.
-        if len(cells) != width or not (cells[0].strip() or filled_width(cells) or cells == [""]):
-            if not filled_width(cells):
-                continue
-            cells = _fit(cells, dialect)
-            if len(cells) != width:
-                raise ECMAGError(
-                    f"{source.name}, line {number}: expected {width} cells, got {len(cells)}. "
-                    f"Does a cell hold a {dialect.separator!r} or a line break? {_QUOTING}"
-                )
-        yield number, cells
-
-
-def _fit(cells: list[str], dialect: Dialect) -> list[str]:
-    """Drop empty cells past the last column. Beside a label of the corpus, all else on the line is the comment."""
-    cells = cells[: max(filled_width(cells), len(dialect.layout.columns))]
-    if len(cells) > 2 and dialect.layout.label == 0 and standard_label(cells[0]):
-        return [cells[0], dialect.separator.join(cells[1:])]
-    if len(cells) > 2 and dialect.layout.label == 1 and standard_label(cells[-1]):
-        return [dialect.separator.join(cells[:-1]), cells[-1]]
-    return cells
-
-
-def _records(source: Source, dialect: Dialect) -> Iterator[tuple[int, list[str]]]:
-    """Split a file with the csv module, numbering each record by its first line."""
-    separator, width = dialect.separator, len(dialect.layout.columns)
-    # These are often written with no quoting at all, and then a quote is only a character.
-    may_be_unquoted = separator in ("\t", ONE_COLUMN) or dialect.layout.label is not None
-    number, taken, returned = 1, list[str](), list[str]()
-
-    def refuse(problem: str) -> ECMAGError:
-        return ECMAGError(f"{source.name}, line {number}: {problem}")
-
-    def feed(lines: Iterator[str]) -> Iterator[str]:
-        for line in chain(iter(lambda: returned.pop() if returned else "", ""), lines):
-            if len(line) == MAX_LINE_LENGTH:
-                raise refuse(f"a line may hold {MAX_LINE_LENGTH:,} characters, a cell {MAX_CELL_LENGTH:,}. Shorten it.")
-            taken.append(line)
-            yield line
-
+    layout, separator, width = dialect.layout, dialect.separator, len(dialect.layout.columns)
+    # These are often written with no quoting at all.
+    loose = separator in ("\t", ONE_COLUMN) or layout.label is not None
     with source.text() as text:
-        lines = _lines(text)
-        while True:
-            try:
-                for cells in csv.reader(feed(lines), delimiter=separator, skipinitialspace=dialect.spaced, strict=True):
-                    if len(taken) > 1 and may_be_unquoted and _are_whole_rows(taken, separator, width):
-                        raise refuse(f"a quote opens here and takes in {len(taken) - 1} more row(s). {_QUOTING}")
+        records = split_records(_lines(text), separator, spaced=dialect.spaced, loose=loose, width=width)
+        try:
+            for number, cells in islice(records, layout.header + 1, None):
+                # A lone "" is a row with no text; a blank line, or bare separators, is no row.
+                if len(cells) == width and (cells[0].strip() or filled_width(cells) or cells == [""]):
                     yield number, cells
-                    number += len(taken)
-                    taken.clear()
-                return
-            except csv.Error as error:
-                if "field limit" in str(error):
-                    raise refuse(f"{_TOO_LONG} Shorten or close it.") from error
-                if not may_be_unquoted:
-                    raise refuse(f"a quote is not closed where its cell ends. {_QUOTING}") from error
-            yield number, taken[0].rstrip("\r\n").split(separator)
-            number += 1
-            returned.extend(reversed(taken[1:]))
-            taken.clear()
+                elif filled_width(cells):
+                    yield number, _fit(number, cells, dialect)
+        except MalformedRowError as error:
+            number, problem = error.args
+            raise ECMAGError(f"{source.name}, line {number}: {problem}") from error
 
 
-def _are_whole_rows(lines: list[str], separator: str, width: int) -> bool:
-    return width > 1 and all(line.count(separator) >= width - 1 for line in lines if not line.isspace())
+def _fit(number: int, cells: list[str], dialect: Dialect) -> list[str]:
+    """Drop empty cells past the last column. Beside a label of the corpus, all else on the line is the comment."""
+    width, label = len(dialect.layout.columns), dialect.layout.label
+    cells = cells[: max(filled_width(cells), width)]
+    if len(cells) == width:
+        return cells
+    if len(cells) > width and label == 0 and standard_label(cells[0]):
+        return [cells[0], dialect.separator.join(cells[1:])]
+    if len(cells) > width and label == 1 and standard_label(cells[-1]):
+        return [dialect.separator.join(cells[:-1]), cells[-1]]
+    cause = f"a {dialect.separator!r}" if len(cells) > width else "a line break"
+    raise MalformedRowError(number, f"expected {width} cells, got {len(cells)}. Does one hold {cause}? {HOW_TO_QUOTE}")

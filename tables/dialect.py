@@ -3,10 +3,12 @@
 import csv
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from statistics import median_high
 from typing import NamedTuple
 
 from ecmag.tables.layout import Cells, Layout, filled_width, is_spaced, known_layout, unknown_layout
+from ecmag.tables.records import MalformedRowError, split_records
 
 SEPARATORS = "\t;|,"  # comments are fullest of the last, so it wins no tie
 ONE_COLUMN = "\udfff"  # as a separator: no decoded text holds half a surrogate pair
@@ -25,32 +27,41 @@ class Dialect(NamedTuple):
 
 def find_dialect(lines: Sequence[str], suffix: str, text_column: str | None) -> Dialect:
     """Tell from a file's first lines whether it is a table, and which, or one comment a line."""
-    splits = {separator: split_lines(lines, separator) for separator in _sniff_separators(lines)}
-    for separator, rows in splits.items():
-        if (layout := known_layout(rows, text_column)) and (len(layout.columns) > 1 or _is_padded(rows, layout)):
-            spaced = layout.header >= 0 and is_spaced(rows[layout.header])
-            columns = split_lines(lines, separator, spaced=True)[layout.header] if spaced else layout.columns
-            return Dialect(layout._replace(columns=list(columns[: len(layout.columns)])), separator, spaced=spaced)
-
     is_table = suffix in TABLE_SUFFIXES or text_column is not None
+    separators = _sniff_separators(lines)
+    for separator in separators:
+        if dialect := _known_dialect(lines, separator, text_column, is_table=is_table):
+            return dialect
+
     layout = known_layout(split_lines(lines, ONE_COLUMN), text_column)
     named = layout is not None and (is_table or layout.header == 0)
     # "Comments" over a blank line may be the title of a table whose columns have no usual name.
-    if not named or (len(lines) > 1 and not lines[1].strip()):
-        for separator, rows in splits.items():
-            if _is_grid(rows, strictly=named or not is_table) and (is_table or suffix != ".txt"):
+    if not named or (len(lines) > 1 and lines[1].isspace()):
+        for separator in separators:
+            rows = split_lines(lines, separator)
+            is_prose = suffix == ".txt" and separator != "\t" and not is_table
+            if not is_prose and _is_grid(rows, strictly=named or not is_table):
                 return Dialect(unknown_layout(rows, text_column), separator)
     return Dialect(layout) if layout and named else Dialect(Layout(["text"]), quoted=suffix in TABLE_SUFFIXES)
 
 
 def split_lines(lines: Sequence[str], separator: str, *, spaced: bool = False) -> list[Cells]:
-    """Split leniently, for a first look: a faulty row is reported when it is read in earnest."""
+    """Split for a first look. A faulty row is reported when it is read in earnest."""
     rows: list[Cells] = []
-    try:
-        rows.extend(csv.reader(lines, delimiter=separator, skipinitialspace=spaced))
-    except csv.Error:
-        rows.append([])
+    with suppress(MalformedRowError):
+        rows.extend(cells for _, cells in split_records(lines, separator, spaced=spaced, loose=True))
     return rows
+
+
+def _known_dialect(lines: Sequence[str], separator: str, text_column: str | None, *, is_table: bool) -> Dialect | None:
+    rows, trimmed = split_lines(lines, separator), split_lines(lines, separator, spaced=True)
+    layout = known_layout(rows, text_column) or (known_layout(trimmed, text_column) if is_table else None)
+    if layout is None or (layout.header >= 0 and len(rows[layout.header]) == 1):
+        return None
+    if layout.header >= 0 and is_spaced(rows[layout.header]):
+        columns = list(trimmed[layout.header][: len(layout.columns)])
+        return Dialect(layout._replace(columns=columns), separator, spaced=True)
+    return Dialect(layout, separator)
 
 
 def _sniff_separators(lines: Sequence[str]) -> list[str]:
@@ -64,11 +75,6 @@ def _sniff_separators(lines: Sequence[str]) -> list[str]:
         except csv.Error:
             continue
     return [separator for separator, _ in found.most_common()]
-
-
-def _is_padded(rows: Sequence[Cells], layout: Layout) -> bool:
-    """Whether a lone column has a separator after its name, and so after each cell."""
-    return len(rows[layout.header]) > 1
 
 
 def _is_grid(rows: Sequence[Cells], *, strictly: bool) -> bool:

@@ -8,13 +8,14 @@ from ecmag.tables.columns import TEXT_NAMES, fold, has_usual_name
 Record = dict[str, Any]
 
 _LIST_KEYS = ("comments", "items", "data", "results", "records", "rows")
+_WRAPPER_KEYS = frozenset({"snippet", "extractor", *_LIST_KEYS})
 
 
 def unpack(value: Any, text_column: str | None) -> Iterator[Any]:
     """The records in a JSON value: itself, or the comments that it wraps."""
     if isinstance(value, str):
         yield {"text": value}
-    elif not isinstance(value, dict):
+    elif not isinstance(value, dict) or _WRAPPER_KEYS.isdisjoint(value):
         yield value
     elif _is_api_resource(value):
         yield from _api_comments(value)
@@ -22,18 +23,13 @@ def unpack(value: Any, text_column: str | None) -> Iterator[Any]:
         yield value
     else:
         context = _context(value, key)
-        for item in value[key]:
+        for item in value.get(key) or ():
             for record in unpack(item, text_column):
                 yield _with_context(record, context) if context and isinstance(record, dict) else record
 
 
-def lacks_comments(value: Any) -> bool:
-    """Whether this is yt-dlp's description of a video, saved without its comments."""
-    return isinstance(value, dict) and _is_video_info(value) and value.get("comments") is None
-
-
 def _is_video_info(value: Record) -> bool:
-    return "extractor" in value or "webpage_url" in value
+    return "extractor" in value and "webpage_url" in value
 
 
 def _is_api_resource(value: Record) -> bool:
@@ -64,9 +60,9 @@ def _api_comment(comment: Record) -> Record:
 
 def _list_key(value: Record, text_column: str | None) -> str | None:
     """The key of the list that a wrapper holds. What has a text of its own is a comment, and no wrapper."""
+    if _is_video_info(value):
+        return "comments"
     key = next((key for key in _LIST_KEYS if isinstance(value.get(key), list)), None)
-    if key is None or _is_video_info(value):
-        return key
     texts = [name for name, cell in value.items() if isinstance(cell, str | None)]
     asked = fold(text_column) if text_column else None
     return None if any(has_usual_name(name, TEXT_NAMES) or fold(name) == asked for name in texts) else key
@@ -84,6 +80,7 @@ def _context(wrapper: Record, key: str) -> Record:
 def _with_context(record: Record, context: Record, *, prefix: str = "outer_") -> Record:
     merged = dict(record)
     for name, cell in context.items():
-        while merged.setdefault(name, cell) != cell:
+        while name in merged and merged[name] != cell:
             name = prefix + name
+        merged[name] = cell
     return merged

@@ -7,7 +7,7 @@ from typing import Any, TextIO
 
 from ecmag.errors import ECMAGError
 from ecmag.tables.cells import to_json
-from ecmag.tables.exports import Record, lacks_comments, unpack
+from ecmag.tables.exports import Record, unpack
 from ecmag.tables.source import Source
 from ecmag.tables.table import Row, Table
 
@@ -21,28 +21,29 @@ _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 def read_json(source: Source, text_column: str | None) -> Table:
     """Read records whose keys may vary: a first pass gathers them all."""
     keys: Record = {}
+    share_lines, last_line = False, 0
     for line, record in _records(source, text_column):
         keys.update(record)
+        share_lines, last_line = share_lines or line == last_line, line
         if len(keys) > MAX_KEYS:
             raise ECMAGError(
                 f"{source.name}, line {line}: records may have {MAX_KEYS:,} different keys, and these have more. "
                 'Give a list of records, such as [{"text": "..."}].'
             )
-    columns = list(keys) or [text_column or "text"]
+    if not keys:
+        raise ECMAGError(f"{source.name} holds no comments. If it is from yt-dlp, run that with --write-comments.")
 
     def rows() -> Iterator[Row]:
-        for line, record in _records(source, text_column):
-            yield line, list(map(record.get, columns))
+        for count, (line, record) in enumerate(_records(source, text_column), 1):
+            yield count if share_lines else line, list(map(record.get, keys))
 
-    return Table(source.name, columns, rows, text_column)
+    return Table(source.name, list(keys), rows, text_column, unit="record" if share_lines else "line")
 
 
 def _records(source: Source, text_column: str | None) -> Iterator[tuple[int, Record]]:
     with source.text() as text:
         scanner = _Scanner(text, source.name)
         for line, value in scanner.values():
-            if lacks_comments(value):
-                raise scanner.error("this video has no comments saved. Run yt-dlp with --write-comments.", line)
             for record in unpack(value, text_column):
                 if not isinstance(record, dict):
                     raise scanner.error(f'expected a record such as {{"text": "..."}}, got {record!r:.40}.', line)

@@ -82,8 +82,10 @@ def _can_be_header(rows: Sequence[Cells], place: int) -> bool:
     cells = rows[place]
     above = [count for row in rows[:place] if (count := _filled(row))]
     below = [row for row in rows[place + 1 :] if filled_width(row)]
-    if not above and not is_spaced(cells) and _filled(cells) > 1:
+    if not above and not is_spaced(cells) and filled_width(cells) > 1:
         return True
+    if below and filled_width(cells) == 1 < median_low(map(filled_width, below)):
+        return False  # a title, over a wider table
     fits = bool(below) and median_low(map(len, below)) == len(cells)
     if not above:
         return fits if below else not is_spaced(cells)

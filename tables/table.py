@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 from operator import length_hint
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     import pyarrow
 
 MAX_CELL_LENGTH = 100_000
-CHUNK_ROWS = 20_480
 CHUNK_CHARACTERS = 4_000_000
 _BLOCK_ROWS = 128
 _CELL_OVERHEAD = 8  # so that many empty cells fill a chunk too
@@ -46,7 +46,7 @@ class Table:
         """A table of one column, `text`."""
         return cls(name, ["text"], lambda: enumerate(zip(texts), 1), unit="comment")
 
-    @property
+    @cached_property
     def text_index(self) -> int:
         """Which column holds the comments."""
         return find_column(self.columns, self.text_column, usual=TEXT_NAMES, flag="--text-column", file=self.name)
@@ -55,10 +55,10 @@ class Table:
         """Which column holds the labels."""
         return find_column(self.columns, label_column, usual=LABEL_NAMES, flag="--label-column", file=self.name)
 
-    def chunks(self) -> Iterator[Chunk]:
-        """All rows, in order, in runs of bounded size."""
+    def chunks(self, *, size: int = 512) -> Iterator[Chunk]:
+        """All rows, in order, in runs of about `size`, or fewer where cells are long."""
         rows = iter(self.rows())
-        while chunk := self._next_chunk(rows):
+        while chunk := self._next_chunk(rows, size):
             yield chunk
 
     def texts(self, chunk: Chunk, index: int) -> Sequence[str]:
@@ -79,18 +79,18 @@ class Table:
         """An error that says where in the file it is."""
         return ECMAGError(f"{self.name}, {self.unit} {number}: {problem}")
 
-    def _next_chunk(self, rows: Iterator[Row]) -> Chunk | None:
+    def _next_chunk(self, rows: Iterator[Row], size: int) -> Chunk | None:
         numbers: list[int] = []
         cells: list[Any] = []
-        size = 0
+        characters = 0
         # Measuring a block at a time keeps the work on each cell out of Python.
-        while len(numbers) < CHUNK_ROWS and size < CHUNK_CHARACTERS and (block := list(islice(rows, _BLOCK_ROWS))):
+        while len(numbers) < size and characters < CHUNK_CHARACTERS and (block := list(islice(rows, _BLOCK_ROWS))):
             block_numbers, block_rows = zip(*block, strict=True)
             block_cells = list(chain.from_iterable(block_rows))
             length = sum(map(length_hint, block_cells))
             if length > MAX_CELL_LENGTH:
                 self._check_lengths(block)
-            size += length + _CELL_OVERHEAD * len(block_cells)
+            characters += length + _CELL_OVERHEAD * len(block_cells)
             numbers += block_numbers
             cells += block_cells
         width = len(self.columns)

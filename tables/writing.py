@@ -1,6 +1,5 @@
 """Writing a table with columns added, in the format that the file's name asks for."""
 
-import csv
 import gzip
 import io
 import os
@@ -8,13 +7,14 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import chain
+from functools import lru_cache
+from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
 from ecmag.errors import ECMAGError
 from ecmag.tables.atomic import atomic_output
-from ecmag.tables.cells import NUMBER, Column, as_texts, to_json
+from ecmag.tables.cells import NUMBER, Column, as_text, as_texts, to_json
 from ecmag.tables.columns import distinct_names
 from ecmag.tables.reading import JSON_SUFFIXES
 from ecmag.tables.source import format_suffix
@@ -59,10 +59,10 @@ def write_table(
     *,
     verbatim: bool = False,
 ) -> None:
-    """Write chunks of the table's columns followed by the added ones; with no destination, as CSV to standard output."""
+    """Write chunks of the table's columns, then the added ones; with no destination, as CSV to standard output."""
     names = [*table.columns, *added]
     if destination is None:
-        _write_delimited(_standard_output(), names, chunks, separator=",", verbatim=verbatim)
+        _write_delimited(_standard_output(), table, added, chunks, ",", verbatim)
         return
     suffix = format_suffix(destination)
     with atomic_output(destination) as path:
@@ -80,21 +80,45 @@ def write_table(
         else:
             with _open_text(path) as file:
                 file.write(_BOM)
-                _write_delimited(file, names, chunks, separator="\t" if suffix == ".tsv" else ",", verbatim=verbatim)
+                _write_delimited(file, table, added, chunks, "\t" if suffix == ".tsv" else ",", verbatim)
 
 
 def _write_delimited(
-    file: TextIO, names: Sequence[str], chunks: Iterable[list[Column]], *, separator: str, verbatim: bool
+    file: TextIO,
+    table: Table,
+    added: Mapping[str, type],
+    chunks: Iterable[list[Column]],
+    separator: str,
+    verbatim: bool,
 ) -> None:
-    writer = csv.writer(file, delimiter=separator)
-    for columns in chain([[[name] for name in names]], chunks):
-        texts = [as_texts(column) for column in columns]
-        writer.writerows(zip(*(texts if verbatim else map(_guard_formulas, texts)), strict=True))
+    """Work a column at a time: csv.writer would take longer than all the rest of reading and writing."""
+    figure = lru_cache(maxsize=1 << 14)(as_text)  # rounded probabilities repeat, and need neither guard nor quotes
+    figures = [False] * len(table.columns) + [kind is float for kind in added.values()]
+
+    def fields(column: Column) -> list[str]:
+        cells = as_texts(column)
+        return _quote(cells if verbatim else _guard_formulas(cells), separator)
+
+    file.write(separator.join(fields([*table.columns, *added])) + "\n")
+    for columns in chunks:
+        texts = [map(figure, cells) if plain else fields(cells) for cells, plain in zip(columns, figures, strict=True)]
+        lines = map(separator.join, zip(*texts, strict=True))
+        while block := list(islice(lines, 32)):
+            file.write("\n".join(block) + "\n")
     file.flush()
 
 
 def _guard_formulas(cells: Sequence[str]) -> list[str]:
     return ["'" + cell if cell[:1] in _FORMULA_STARTS and not NUMBER.fullmatch(cell) else cell for cell in cells]
+
+
+def _quote(cells: Sequence[str], separator: str) -> list[str]:
+    return [
+        '"' + cell.replace('"', '""') + '"'
+        if separator in cell or '"' in cell or "\n" in cell or "\r" in cell
+        else cell
+        for cell in cells
+    ]
 
 
 def _write_json(file: TextIO, names: Sequence[str], chunks: Iterable[list[Column]], *, array: bool) -> None:
@@ -125,7 +149,7 @@ def _open_text(path: Path) -> Iterator[TextIO]:
 def _standard_output() -> TextIO:
     """Standard output, with a byte-order mark only if it is a new file: it would confuse the next program in a pipe."""
     if sys.stdout is sys.__stdout__ and isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", newline="")
+        sys.stdout.reconfigure(newline="")
         status = os.fstat(sys.stdout.fileno())
         if stat.S_ISREG(status.st_mode) and not status.st_size:
             sys.stdout.write(_BOM)

@@ -1,5 +1,6 @@
 """Reading Excel workbooks."""
 
+import logging
 import re
 import warnings
 import zlib
@@ -21,6 +22,8 @@ from ecmag.tables.table import Row, Table
 # A workbook spells what XML cannot hold as _xHHHH_, and openpyxl leaves both directions to its caller.
 _ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_", re.IGNORECASE)
 
+logger = logging.getLogger(__name__)
+
 
 def read_xlsx(source: Source, text_column: str | None) -> Table:
     """Read the sheet that holds comments, or the one that `text_column` names as in `Sheet1!comment`."""
@@ -37,6 +40,8 @@ def read_xlsx(source: Source, text_column: str | None) -> Table:
             f"Name the sheet and the column, as in --text-column '{candidates[0]}!comment'."
         )
     name = candidates[0]
+    if len(heads) > 1:
+        logger.warning("%s: reading only the sheet %r.", source.name, name)
     layout = layouts.get(name) or _unnamed_layout(heads[name], text_column)
     layout.announce(source.name, heads[name])
     width = len(layout.columns)
@@ -65,7 +70,7 @@ def _unnamed_layout(head: Sequence[Cells], text_column: str | None) -> Layout:
 
 
 def _values(source: Source, name: str) -> Iterator[list[Any]]:
-    """Each row's values. A formula gives its saved result, or else its text: most often a comment that starts with =."""
+    """Each row's values. A formula with no result gives its text: most often it is a comment that starts with =."""
     results = enumerate(_cells(source, name, data_only=True))  # opened only if there is a formula
     for place, cells in enumerate(_cells(source, name, data_only=False)):
         if any(cell.data_type == "f" for cell in cells):

@@ -1,0 +1,54 @@
+"""Splitting lines into cells with the csv module, so that a stray quote never swallows a row."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from ecmag.tables.table import MAX_CELL_LENGTH
+
+MAX_LINE_LENGTH = 20 * MAX_CELL_LENGTH
+HOW_TO_QUOTE = 'Put the cell in quotes, and write each quote inside it as "".'
+_TOO_LONG = f"a cell may hold {MAX_CELL_LENGTH:,} characters, and a line {MAX_LINE_LENGTH:,}."
+
+
+class MalformedRowError(Exception):
+    """Holds the number of a line that cannot be split, and the reason."""
+
+
+def split_records(
+    lines: Iterable[str], separator: str, *, spaced: bool = False, loose: bool = False, width: int = 0
+) -> Iterator[tuple[int, list[str]]]:
+    """Each record's first line number and cells. If `loose`, a quote that encloses no cell is only a character."""
+    lines = iter(lines)
+    number, taken, returned = 1, list[str](), list[str]()
+
+    def feed() -> Iterator[str]:
+        for line in chain(iter(lambda: returned.pop() if returned else "", ""), lines):
+            if len(line) >= MAX_LINE_LENGTH:
+                raise MalformedRowError(number, f"{_TOO_LONG} Shorten it, or remove the row.")
+            taken.append(line)
+            yield line
+
+    while True:
+        try:
+            for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=spaced, strict=True):
+                if loose and len(taken) > 1 and _are_whole_rows(taken, separator, width):
+                    problem = f"a quote opens here and takes in {len(taken) - 1} more row(s). {HOW_TO_QUOTE}"
+                    raise MalformedRowError(number, problem)
+                yield number, cells
+                number += len(taken)
+                taken.clear()
+            return
+        except csv.Error as error:
+            if "field limit" in str(error):
+                raise MalformedRowError(number, f"{_TOO_LONG} Shorten it, or close its quote.") from error
+            if not loose:
+                raise MalformedRowError(number, f"a quote is not closed where its cell ends. {HOW_TO_QUOTE}") from error
+        yield number, taken[0].rstrip("\r\n").split(separator)
+        number += 1
+        returned.extend(reversed(taken[1:]))
+        taken.clear()
+
+
+def _are_whole_rows(lines: list[str], separator: str, width: int) -> bool:
+    return width > 1 and all(line.count(separator) >= width - 1 for line in lines if not line.isspace())
