@@ -40,8 +40,8 @@ class Transliterator:
             self._word_bonuses = arrays["word_bonuses"].data
         self._best_sounds = lru_cache(CACHE_SIZE)(self._find_best_sounds)
 
-    def __reduce__(self) -> tuple[partial, tuple[Path]]:
-        return partial(type(self), **self._beam), (self.path,)
+    def __reduce__(self) -> tuple[partial, tuple[()]]:
+        return partial(type(self), self.path, **self._beam), ()
 
     def transliterate_word(self, word: str) -> str:
         """The likeliest native spelling of a word of the letters a to z."""
@@ -55,6 +55,6 @@ class Transliterator:
     def _familiarity(self, sounds: str) -> int:
         """What a spelling gains by starting as a known word does, and by being a frequent one."""
         at = bisect_left(self._words, sounds, 1, len(self._words) - 1)
-        stem = max(len(commonprefix((sounds, known))) for known in self._words[at - 1 : at + 1])
+        stem = max(len(commonprefix((sounds, known))) for known in self._words[at - 1 : at + 1])  # noqa: RUF071
         frequency_bonus = self._word_bonuses[at] if self._words[at] == sounds else 0
         return SOUND_BONUS * len(sounds) + STEM_BONUS * stem + frequency_bonus

@@ -5,8 +5,9 @@ import random
 import time
 from pathlib import Path
 
+from ecmag import LANGUAGES
+from ecmag.errors import ECMAGError
 from ecmag.preprocessing.transliteration import Transliterator, resource_path
-from ecmag.preprocessing.transliteration_script import FIRST_CODE_POINTS
 from ecmag.training.transliteration.corpus import read_rows
 from ecmag.training.transliteration.model import train_transliterator
 
@@ -25,10 +26,9 @@ def score(path: Path, rows: list[list[str]]) -> str:
 
 def main() -> None:
     """Run the command line."""
-    languages = list(FIRST_CODE_POINTS)
     parser = argparse.ArgumentParser(prog="python -m ecmag.training.transliteration", description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder with transliteration/ and fire2021/")
-    parser.add_argument("--languages", nargs="+", choices=languages, default=languages)
+    parser.add_argument("--languages", nargs="+", choices=LANGUAGES, default=LANGUAGES)
     parser.add_argument("--output", type=Path, help="the folder of the model files (default: the bundled ones')")
     parser.add_argument("--score-only", action="store_true", help="score the files that are there, without training")
     args = parser.parse_args()
@@ -41,8 +41,8 @@ def main() -> None:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 train_transliterator(args.data, language, path)
             print(f"{language}: {score(path, dev_rows)}", flush=True)
-    except OSError as error:
-        parser.exit(1, f"{error}. docs/transliteration.md lists the files that --data holds.\n")
+    except (OSError, ECMAGError) as error:
+        parser.exit(1, f"{error}\ndocs/transliteration.md lists the files that --data holds.\n")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """Reads the word pairs and the native word counts that a transliterator learns from."""
 
-import csv
 import gzip
 import re
 from collections import Counter
@@ -9,6 +8,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from ecmag.preprocessing.transliteration_script import Script
+from ecmag.tables import read_examples
 
 
 def read_rows(data: Path, language: str, name: str) -> list[list[str]]:
@@ -33,7 +33,7 @@ def read_word_pairs(data: Path, language: str) -> Counter[tuple[str, str]]:
 
 def count_native_words(data: Path, language: str) -> Counter[str]:
     """How many of the training comments, labelled or not, hold each native word."""
-    comments = read_comments(data, language)
+    comments = _read_comments(data, language)
     for path in sorted(data.glob(f"youtube-{language}/unlabelled-*.parquet")):
         comments += pq.read_table(path, columns=["text"])["text"].to_pylist()
     find_words = Script(language).find_words
@@ -42,10 +42,8 @@ def count_native_words(data: Path, language: str) -> Counter[str]:
 
 def count_roman_words(data: Path, language: str) -> Counter[str]:
     """How often each Latin-script word occurs in the labelled training comments."""
-    return Counter(re.findall("[a-z]+", " ".join(read_comments(data, language)).lower()))
+    return Counter(re.findall("[a-z]+", " ".join(_read_comments(data, language)).lower()))
 
 
-def read_comments(data: Path, language: str, split: str = "train") -> list[str]:
-    """The texts of a FIRE split."""
-    with (data / "fire2021" / language / f"{split}.tsv").open(encoding="utf-8", newline="") as lines:
-        return [row["text"] for row in csv.DictReader(lines, delimiter="\t")]
+def _read_comments(data: Path, language: str) -> list[str]:
+    return read_examples(data / "fire2021" / language / "train.tsv")[0]
