@@ -1,5 +1,6 @@
 """Reading CSV, TSV and plain text."""
 
+import io
 import logging
 from collections.abc import Iterator
 from functools import partial
@@ -9,10 +10,13 @@ from typing import TextIO
 from ecmag.errors import ECMAGError
 from ecmag.tables.dialect import ONE_COLUMN, Dialect, find_dialect, split_lines
 from ecmag.tables.labels import standard_label
-from ecmag.tables.layout import HEAD_ROWS, Layout, filled_width
+from ecmag.tables.layout import Layout, filled_width
 from ecmag.tables.records import HOW_TO_QUOTE, MAX_LINE_LENGTH, MalformedRowError, split_records
 from ecmag.tables.source import Source
 from ecmag.tables.table import Row, Table
+
+_HEAD_LINES = 1000  # one comment may take a hundred
+_HEAD_CHARACTERS = 500_000
 
 logger = logging.getLogger(__name__)
 
@@ -20,7 +24,7 @@ logger = logging.getLogger(__name__)
 def read_delimited(source: Source, text_column: str | None) -> Table:
     """Read a text file as a table, or as one comment a line."""
     with source.text() as text:
-        head = list(islice(_lines(text), HEAD_ROWS))
+        head = list(islice(io.StringIO(text.read(_HEAD_CHARACTERS), newline=""), _HEAD_LINES))
     dialect = find_dialect(head, source.suffix, text_column)
     dialect.layout.announce(source.name, split_lines(head, dialect.separator))
     if dialect == Dialect(Layout(["text"])):

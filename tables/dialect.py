@@ -7,13 +7,13 @@ from contextlib import suppress
 from statistics import median_high
 from typing import NamedTuple
 
-from ecmag.tables.layout import Cells, Layout, filled_width, is_spaced, known_layout, unknown_layout
+from ecmag.tables.layout import HEAD_ROWS, Cells, Layout, filled_width, is_spaced, known_layout, unknown_layout
 from ecmag.tables.records import MalformedRowError, split_records
 
 SEPARATORS = "\t;|,"  # comments are fullest of the last, so it wins no tie
 ONE_COLUMN = "\udfff"  # as a separator: no decoded text holds half a surrogate pair
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
-_SNIFFED_LENGTH = 500
+_SNIFFED_LENGTH = 250  # at each end of a line: the sniffer's time is quadratic
 
 
 class Dialect(NamedTuple):
@@ -28,10 +28,10 @@ class Dialect(NamedTuple):
 def find_dialect(lines: Sequence[str], suffix: str, text_column: str | None) -> Dialect:
     """Tell from a file's first lines whether it is a table, and which, or one comment a line."""
     is_table = suffix in TABLE_SUFFIXES or text_column is not None
-    separators = _sniff_separators(lines)
-    for separator in separators:
-        if dialect := _known_dialect(lines, separator, text_column, is_table=is_table):
-            return dialect
+    separators = _sniff_separators(lines[:HEAD_ROWS])
+    known = [_known_dialect(lines, separator, text_column, is_table=is_table) for separator in separators]
+    if any(known):
+        return min(filter(None, known), key=lambda dialect: dialect.layout.doubtful)
 
     layout = known_layout(split_lines(lines, ONE_COLUMN), text_column)
     named = layout is not None and (is_table or layout.header == 0)
@@ -70,10 +70,9 @@ def _sniff_separators(lines: Sequence[str]) -> list[str]:
     sniffer.preferred = list(SEPARATORS)
     found: Counter[str] = Counter()
     for line in lines:
-        try:
-            found[sniffer.sniff(line[:_SNIFFED_LENGTH], SEPARATORS).delimiter] += 1
-        except csv.Error:
-            continue
+        ends = line[:_SNIFFED_LENGTH] + line[_SNIFFED_LENGTH:][-_SNIFFED_LENGTH:]
+        with suppress(csv.Error):
+            found[sniffer.sniff(ends, SEPARATORS).delimiter] += 1
     return [separator for separator, _ in found.most_common()]
 
 

@@ -23,6 +23,7 @@ class Layout(NamedTuple):
     columns: list[str]
     header: int = -1  # counted from 0, blank rows included
     label: int | None = None  # in the corpus's own files, which of the two columns is the label
+    doubtful: bool = False  # the header may be only a title
 
     def announce(self, name: str, rows: Sequence[Cells]) -> None:
         """Say what is left out above the header, so that no row goes missing unseen."""
@@ -72,9 +73,7 @@ def _named_layout(rows: Sequence[Cells], text_column: str | None) -> Layout | No
         for place, cells in enumerate(rows[:MAX_TITLE_ROWS])
         if any(has_usual_name(cell, usual) or fold(cell) == asked for cell in cells) and _can_be_header(rows, place)
     ]
-    # "Comments" alone, or "Comments,120", is more likely part of a title than a header is.
-    headers.sort(key=lambda place: _filled(rows[place]) == 1 or _has_number(rows[place]))
-    return _layout_under(rows, headers[0]) if headers else None
+    return min((_layout_under(rows, place) for place in headers), key=lambda layout: layout.doubtful, default=None)
 
 
 def _can_be_header(rows: Sequence[Cells], place: int) -> bool:
@@ -96,7 +95,10 @@ def _can_be_header(rows: Sequence[Cells], place: int) -> bool:
 def _layout_under(rows: Sequence[Cells], header: int) -> Layout:
     # A last column with no name and no cells is only a separator at the end of each line.
     width = max(map(filled_width, rows[header:]), default=0)
-    return Layout(list(rows[header][:width]), header)
+    # "Comments" alone, "Comments,120", or anything over a blank row.
+    set_apart = header + 1 < len(rows) and not filled_width(rows[header + 1])
+    doubtful = _filled(rows[header]) == 1 or _has_number(rows[header]) or set_apart
+    return Layout(list(rows[header][:width]), header, doubtful=doubtful)
 
 
 def _filled(cells: Cells) -> int:

@@ -21,6 +21,7 @@ def split_records(
     """Each record's first line number and cells. If `loose`, a quote that encloses no cell is only a character."""
     lines = iter(lines)
     number, taken, returned = 1, list[str](), list[str]()
+    may_swallow_rows = loose and width > 1
 
     def feed() -> Iterator[str]:
         for line in chain(iter(lambda: returned.pop() if returned else "", ""), lines):
@@ -32,9 +33,11 @@ def split_records(
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=spaced, strict=True):
-                if loose and len(taken) > 1 and _are_whole_rows(taken, separator, width):
-                    problem = f"a quote opens here and takes in {len(taken) - 1} more row(s). {HOW_TO_QUOTE}"
-                    raise MalformedRowError(number, problem)
+                if len(taken) > 1 and may_swallow_rows:
+                    if all(line.count(separator) >= width - 1 for line in taken if not line.isspace()):
+                        problem = f"a quote opens here and takes in {len(taken) - 1} more row(s). {HOW_TO_QUOTE}"
+                        raise MalformedRowError(number, problem)
+                    may_swallow_rows = False  # a true cell of several lines: whatever wrote this does quote
                 yield number, cells
                 number += len(taken)
                 taken.clear()
@@ -48,7 +51,3 @@ def split_records(
         number += 1
         returned.extend(reversed(taken[1:]))
         taken.clear()
-
-
-def _are_whole_rows(lines: list[str], separator: str, width: int) -> bool:
-    return width > 1 and all(line.count(separator) >= width - 1 for line in lines if not line.isspace())

@@ -41,8 +41,6 @@ def check_destination(destination: Destination, table: Table, *, rows: int = 0) 
             f"Cannot write {path}: expected {', '.join(BINARY_SUFFIXES)}, "
             f"or one of {', '.join(TEXT_SUFFIXES)} with or without .gz."
         )
-    if not path.parent.is_dir():
-        raise ECMAGError(f"Cannot write {path}: there is no folder {path.parent}. Create it first.")
     if path.is_file() and Path(table.name).is_file() and path.samefile(table.name):
         raise ECMAGError(f"{path} is the input, which is never overwritten. Give the output another name.")
     if suffix == ".xlsx" and rows > MAX_XLSX_ROWS:

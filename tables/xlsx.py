@@ -27,57 +27,64 @@ logger = logging.getLogger(__name__)
 
 def read_xlsx(source: Source, text_column: str | None) -> Table:
     """Read the sheet that holds comments, or the one that `text_column` names as in `Sheet1!comment`."""
+    rows: list[Row] = []  # kept, since a sheet is slow to parse and of bounded size
     with _open(source) as book:
-        names = [sheet.title for sheet in book.worksheets]
-    sheet, mark, column = (text_column or "").partition("!")
-    if mark and sheet in names:
-        names, text_column = [sheet], column or None
-    heads = {name: head for name in names if (head := _head(source, name))} or {names[0]: []}
-    layouts = {name: layout for name, head in heads.items() if (layout := known_layout(head, text_column))}
-    if len(candidates := list(layouts or heads)) > 1:
-        raise ECMAGError(
-            f"{source.name}: more than one sheet could hold the comments ({', '.join(map(repr, candidates))}). "
-            f"Name the sheet and the column, as in --text-column '{candidates[0]}!comment'."
-        )
-    name = candidates[0]
-    if len(heads) > 1:
-        logger.warning("%s: reading only the sheet %r.", source.name, name)
-    layout = layouts.get(name) or _unnamed_layout(heads[name], text_column)
-    layout.announce(source.name, heads[name])
-    width = len(layout.columns)
-
-    def rows() -> Iterator[Row]:
-        for number, cells in islice(enumerate(_values(source, name), 1), layout.header + 1, None):
+        sheets = {sheet.title: sheet for sheet in book.worksheets}
+        name, mark, column = (text_column or "").partition("!")
+        if mark and name in sheets:
+            sheets, text_column = {name: sheets[name]}, column or None
+        name, layout = _choose_sheet(source, sheets, text_column)
+        table = Table(source.name, layout.columns, lambda: rows, text_column, unit="row")
+        width = len(layout.columns)
+        for number, cells in islice(enumerate(_values(source, sheets[name]), 1), layout.header + 1, None):
             filled = filled_width(as_texts(cells))
             if filled > width:
                 raise table.error(number, f"column {filled} holds a value but has no name. Give it one in the header.")
             if filled:
-                yield number, cells[:width] + [None] * (width - len(cells))
-
-    table = Table(source.name, layout.columns, rows, text_column, unit="row")
+                rows.append((number, cells[:width] + [None] * (width - len(cells))))
     return table
 
 
-def _head(source: Source, name: str) -> list[Cells]:
+def _choose_sheet(source: Source, sheets: dict[str, Any], text_column: str | None) -> tuple[str, Layout]:
+    heads = {name: head for name, sheet in sheets.items() if (head := _head(source, sheet))}
+    if not heads:
+        raise ECMAGError(f"{source.name} has nothing in the first {HEAD_ROWS} rows of {', '.join(map(repr, sheets))}.")
+    layouts = {name: layout for name, head in heads.items() if (layout := known_layout(head, text_column))}
+    name, *others = layouts or heads
+    if others:
+        raise ECMAGError(
+            f"{source.name}: more than one sheet could hold the comments ({', '.join(map(repr, [name, *others]))}). "
+            f"Name the sheet and the column, as in --text-column '{name}!comment'."
+        )
+    if len(heads) > 1:
+        logger.warning("%s: reading only the sheet %r.", source.name, name)
+    head = heads[name]
+    layout = layouts.get(name) or (unknown_layout(head, text_column) if len(head[0]) > 1 else Layout(["text"]))
+    layout.announce(source.name, head)
+    return name, layout
+
+
+def _head(source: Source, sheet: Any) -> list[Cells]:
     """A sheet's first rows as text, all of one width; none if they are all empty."""
-    rows = [as_texts(cells) for cells in islice(_values(source, name), HEAD_ROWS)]
+    rows = [as_texts(cells) for cells in islice(_values(source, sheet), HEAD_ROWS)]
     width = max(map(filled_width, rows), default=0)
     return [[*cells[:width], *[""] * (width - len(cells))] for cells in rows] if width else []
 
 
-def _unnamed_layout(head: Sequence[Cells], text_column: str | None) -> Layout:
-    return unknown_layout(head, text_column) if head and len(head[0]) > 1 else Layout(["text"])
-
-
-def _values(source: Source, name: str) -> Iterator[list[Any]]:
+def _values(source: Source, sheet: Any) -> Iterator[list[Any]]:
     """Each row's values. A formula with no result gives its text: most often it is a comment that starts with =."""
-    results = enumerate(_cells(source, name, data_only=True))  # opened only if there is a formula
-    for place, cells in enumerate(_cells(source, name, data_only=False)):
+    results = enumerate(_saved_results(source, sheet.title))  # opened only if there is a formula
+    for place, cells in enumerate(_cells(sheet)):
         if any(cell.data_type == "f" for cell in cells):
             saved = next(row for row_place, row in results if row_place == place)
             pairs = zip(cells, saved, strict=True)
-            cells = [cell if result.value is None or result.data_type == "e" else result for cell, result in pairs]
+            cells = [result if _is_result(result) else cell for cell, result in pairs]
         yield [_value(cell) for cell in cells]
+
+
+def _is_result(cell: Any) -> bool:
+    # openpyxl gives a formula's empty text as None too, but with the type "str".
+    return cell.data_type != "e" and (cell.value is not None or cell.data_type == "str")
 
 
 def _value(cell: Any) -> Any:
@@ -88,10 +95,14 @@ def _value(cell: Any) -> Any:
     return cell.value
 
 
-def _cells(source: Source, name: str, *, data_only: bool) -> Iterator[Sequence[Any]]:
-    with _open(source, data_only=data_only) as book:
-        book[name].reset_dimensions()  # some programs state them wrongly, and rows beyond would be lost
-        yield from book[name].iter_rows()
+def _saved_results(source: Source, name: str) -> Iterator[Sequence[Any]]:
+    with _open(source, data_only=True) as book:
+        yield from _cells(book[name])
+
+
+def _cells(sheet: Any) -> Iterator[Sequence[Any]]:
+    sheet.reset_dimensions()  # some programs state them wrongly, and rows beyond would be lost
+    return sheet.iter_rows()
 
 
 @contextmanager

@@ -2,8 +2,10 @@ import csv
 import gzip
 import io
 import json
+import re
 import sys
 from datetime import datetime
+from zipfile import ZipFile
 
 import openpyxl
 import pyarrow as pa
@@ -81,6 +83,7 @@ SAME_TABLE = {
     "bom.csv": CLEAN.encode("utf-8-sig"),
     "excel unicode.txt": delimited([HEADER, *ROWS], "\t").encode("utf-16"),
     "title.csv": "Comments, March 2025\n\n" + delimited([HEADER, *ROWS], ";"),
+    "title as wide as the table.csv": "Comments, March 2025\n\n" + CLEAN,
     "title like a name.csv": "Comments,\n,\n" + CLEAN,
     "export details.csv": "Video,Leo\nComments,3\n\n" + CLEAN,
     "separator line.csv": "sep=;\n" + delimited([HEADER, *ROWS], ";"),
@@ -165,6 +168,11 @@ def test_one_column_with_no_header_keeps_its_first_comment(save):
 def test_unquoted_tsv_keeps_its_quotes(save):
     content = 'text\tlikes\n"Thala mass\t1\nok\t2\n"Vijay" anna\t3\n'
     assert comments(save(content, "a.tsv")) == ['"Thala mass', "ok", '"Vijay" anna']
+
+
+def test_quoted_tsv_keeps_a_numbered_list_in_one_cell(save):
+    texts = ["semma\nmass", "Reasons:\n1.\tBGM\n2.\tfights"]
+    assert comments(save(delimited([HEADER, *enumerate(texts)], "\t"), "a.tsv")) == texts
 
 
 @pytest.mark.parametrize(
@@ -332,6 +340,20 @@ def test_a_sheet_keeps_its_values_as_shown(tmp_path):
     book.active["A2"].number_format = "000"
     book.save(tmp_path / "a.xlsx")
     assert read(tmp_path / "a.xlsx")[1] == ["007", datetime(2025, 3, 1, 9, 30), "=) semma"]
+
+
+def test_a_formula_gives_its_saved_result(save):
+    content = workbook(a=[["text"], ["=TRIM(B2)"], ["=TRIM(B3)"], ["=semma"]])
+    saved = {"TRIM(B2)": ("str", "mass"), "TRIM(B3)": ("str", ""), "semma": ("e", "#NAME?")}
+    with ZipFile(io.BytesIO(content)) as old, ZipFile(path := save(b"", "a.xlsx"), "w") as new:
+        for name in old.namelist():
+            xml = old.read(name).decode()
+            for formula, (kind, result) in saved.items():
+                xml = re.sub(
+                    rf"><f>{re.escape(formula)}</f>.*?</c>", f' t="{kind}"><f>{formula}</f><v>{result}</v></c>', xml
+                )
+            new.writestr(name, xml)
+    assert comments(path) == ["mass", "=semma"]
 
 
 def test_the_corpus_s_spellings_become_the_five_labels():
