@@ -26,7 +26,7 @@ PACKAGE = Path(__file__).parent.parent
 DEMO_SOURCE = (
     *("LICENSE", "__init__.py", "auto.py", "errors.py", "*_ecmag.py", "ngram_*.py"),
     *("inference/*.py", "pages/*.py", "preprocessing/*.py", "tables/*.py"),
-    *("pages/templates/[!.]*", "preprocessing/resources/[!.]*"),
+    *("models/*.*", "pages/templates/[!.]*", "preprocessing/resources/[!.]*"),
 )
 
 

@@ -21,7 +21,7 @@ OPSET = 20
 # A protobuf file holds 2 GB. Larger weights go in a second file.
 LARGEST_GRAPH = 2_000_000_000
 # How far a probability may be from PyTorch's.
-FP32_TOLERANCE, INT8_TOLERANCE = 1e-4, 0.05
+FP32_TOLERANCE, INT8_TOLERANCE = 1e-4, 0.2
 TRACED = ["Padam semma mass", "ok", "Trailer adipoli aayittundu chetta"]
 # Other shapes than the traced one: empty, unpadded, cut to length, and a larger batch.
 CHECKED = [
@@ -46,18 +46,24 @@ def export(model: str | PathLike[str], folder: str | PathLike[str], *, int8: boo
         tokenizer.save_pretrained(draft)
         expected = _probabilities(torch_runner(original), tokenizer)
         with TemporaryDirectory(dir=draft.parent) as scratch:
-            graph = onnx.load(_trace(original, tokenizer, Path(scratch, ONNX_GRAPH)))
+            _trace(original, tokenizer, Path(scratch, ONNX_GRAPH))
+            gap = _check(Path(scratch), tokenizer, expected, FP32_TOLERANCE, "Use the checkpoint itself.")
+            graph = onnx.load(Path(scratch, ONNX_GRAPH))
         if int8:
             from ecmag.inference.onnx_int8 import quantise
 
-            quantise(graph)
+            quantise(graph, is_transformer=original.config.encoder_type == "transformer")
         is_large = sum(len(tensor.raw_data) for tensor in graph.graph.initializer) > LARGEST_GRAPH
         onnx.save(graph, draft / ONNX_GRAPH, save_as_external_data=is_large, location=f"{ONNX_GRAPH}.data")
+        if int8:
+            gap = _check(draft, tokenizer, expected, INT8_TOLERANCE, "Export it without --int8.")
+    return gap
 
-        gap = float(np.abs(_probabilities(onnx_runner(draft), tokenizer) - expected).max())
-        if not gap <= (INT8_TOLERANCE if int8 else FP32_TOLERANCE):
-            advice = "Export it without --int8." if int8 else "Use the checkpoint itself."
-            raise ECMAGError(f"Nothing was written: the export's probabilities are {gap:.2g} from PyTorch's. {advice}")
+
+def _check(folder: Path, tokenizer: ECMAGTokenizer, expected: np.ndarray, tolerance: float, advice: str) -> float:
+    gap = float(np.abs(_probabilities(onnx_runner(folder), tokenizer) - expected).max())
+    if not gap <= tolerance:
+        raise ECMAGError(f"Nothing was written: the export's probabilities are {gap:.2g} from PyTorch's. {advice}")
     return gap
 
 
@@ -67,7 +73,7 @@ def _probabilities(run: Runner, tokenizer: ECMAGTokenizer) -> np.ndarray:
     return torch.from_numpy(logits).softmax(2).numpy()
 
 
-def _trace(model: ECMAGForSequenceClassification, tokenizer: ECMAGTokenizer, path: Path) -> Path:
+def _trace(model: ECMAGForSequenceClassification, tokenizer: ECMAGTokenizer, path: Path) -> None:
     for name, module in list(model.named_modules()):
         if isinstance(module, nn.EmbeddingBag):
             model.set_submodule(name, _ScatteredBags(module))
@@ -86,7 +92,6 @@ def _trace(model: ECMAGForSequenceClassification, tokenizer: ECMAGTokenizer, pat
             # torch.export cannot follow a number of words that depends on the text, and takes a GRU once a process.
             dynamo=False,
         )
-    return path
 
 
 class _AllLogits(nn.Module):

@@ -1,29 +1,45 @@
-"""Storing the encoder of an ONNX graph in 8 bits. The branches are small, and stay in float."""
+"""Putting the encoder of an ONNX graph in 8 bits. The branches are small, and stay in float."""
+
+from collections.abc import Callable
 
 import numpy as np
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
+
+from ecmag.inference.onnx_close_calls import with_second_look
 
 # A few of XLM-R's dimensions dwarf the rest, so one scale for a whole tensor rounds the others away. A scale for each
 # block of a token's vector keeps them, and keeps a comment's score from depending on its batch.
 BLOCK_SIZE = 32
 INT8_ARITHMETIC = 4
+TABLES = ("word_embeddings.weight", "ngram_embeddings.weight")
+
+# The nodes that stand in for one node and its weight, and the arrays that they read.
 Replacement = tuple[list[NodeProto], dict[str, np.ndarray]]
+Rule = Callable[[NodeProto, np.ndarray], Replacement]
 
 
-def quantise(model: ModelProto) -> None:
+def quantise(model: ModelProto, *, is_transformer: bool) -> None:
     """Replace the encoder's dense layers and its word tables."""
-    graph = model.graph
+    graph, added = model.graph, {}
     weights = {tensor.name: tensor for tensor in graph.initializer if len(tensor.dims) == 2}
-    nodes, added = [], {}
-    for node in graph.node:
-        replacement: Replacement = ([node], {})
-        if node.op_type == "MatMul" and "/encoder/" in node.name and node.input[1] in weights:
-            replacement = _dense_layer(node, numpy_helper.to_array(weights[node.input[1]]))
-        elif node.op_type == "Gather" and node.input[0].endswith(("word_embeddings.weight", "ngram_embeddings.weight")):
-            replacement = _table(node, numpy_helper.to_array(weights[node.input[0]]))
-        nodes += replacement[0]
-        added |= replacement[1]
 
+    def rewritten(layer: Rule, table: Rule) -> list[NodeProto]:
+        nodes = []
+        for node in graph.node:
+            replacement: Replacement = ([node], {})
+            if node.op_type == "MatMul" and "/encoder/" in node.name and node.input[1] in weights:
+                replacement = layer(node, numpy_helper.to_array(weights[node.input[1]]))
+            elif node.op_type == "Gather" and node.input[0].endswith(TABLES):
+                replacement = table(node, numpy_helper.to_array(weights[node.input[0]]))
+            nodes += replacement[0]
+            added.update(replacement[1])
+        return nodes
+
+    if is_transformer:
+        # Through a dozen layers, rounding changes a few labels in a hundred, nearly all of them close calls.
+        nodes = with_second_look(rewritten(_int8_layer, _half_table), rewritten(_half_layer, _half_table))
+    else:
+        nodes = rewritten(_int8_layer, _int8_table)
     graph.ClearField("node")
     graph.node.extend(nodes)
     for name in weights.keys() - {name for node in nodes for name in node.input}:
@@ -38,23 +54,43 @@ def _round(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.rint(values / scales).astype(np.int8), scales
 
 
-def _dense_layer(node: NodeProto, weight: np.ndarray) -> Replacement:
-    inputs, outputs = weight.shape
+def _int8_layer(node: NodeProto, weight: np.ndarray) -> Replacement:
+    (states, name), (inputs, outputs) = node.input, weight.shape
     steps, scales = _round(np.pad(weight.T, ((0, 0), (0, -inputs % BLOCK_SIZE))).reshape(outputs, -1, BLOCK_SIZE))
     # The operator reads unsigned bytes, with zero at 128.
-    arrays = {f"{node.input[1]}.int8": steps.view(np.uint8) ^ 128, f"{node.input[1]}.scales": scales[..., 0]}
+    arrays = {f"{name}.int8": steps.view(np.uint8) ^ 128, f"{name}.scales": scales[..., 0]}
     settings = {"K": inputs, "N": outputs, "bits": 8, "block_size": BLOCK_SIZE, "accuracy_level": INT8_ARITHMETIC}
-    product = helper.make_node("MatMulNBits", [node.input[0], *arrays], node.output, domain="com.microsoft")
-    product.attribute.extend(helper.make_attribute(name, value) for name, value in settings.items())
+    product = helper.make_node("MatMulNBits", [states, *arrays], node.output, domain="com.microsoft")
+    product.attribute.extend(helper.make_attribute(setting, value) for setting, value in settings.items())
     return [product], arrays
 
 
-def _table(node: NodeProto, weight: np.ndarray) -> Replacement:
-    (table, ids), (rows,) = node.input, node.output
+def _half_layer(node: NodeProto, weight: np.ndarray) -> Replacement:
+    (states, name), (product,) = node.input, node.output
     nodes = [
-        helper.make_node("Gather", [f"{table}.int8", ids], [f"{rows}.int8"]),
-        helper.make_node("Gather", [f"{table}.scales", ids], [f"{rows}.scales"]),
-        helper.make_node("Cast", [f"{rows}.int8"], [f"{rows}.float"], to=TensorProto.FLOAT),
-        helper.make_node("Mul", [f"{rows}.float", f"{rows}.scales"], [rows]),
+        helper.make_node("Cast", [f"{name}.half"], [f"{product}.weight"], to=TensorProto.FLOAT),
+        helper.make_node("MatMul", [states, f"{product}.weight"], [product]),
     ]
-    return nodes, dict(zip([f"{table}.int8", f"{table}.scales"], _round(weight), strict=True))
+    return nodes, {f"{name}.half": weight.astype(np.float16)}
+
+
+def _int8_table(node: NodeProto, weight: np.ndarray) -> Replacement:
+    (name, ids), (rows,) = node.input, node.output
+    nodes = [
+        *_look_up(f"{name}.int8", ids, f"{rows}.steps"),
+        *_look_up(f"{name}.scales", ids, f"{rows}.scales"),
+        helper.make_node("Mul", [f"{rows}.steps", f"{rows}.scales"], [rows]),
+    ]
+    return nodes, dict(zip([f"{name}.int8", f"{name}.scales"], _round(weight), strict=True))
+
+
+def _half_table(node: NodeProto, weight: np.ndarray) -> Replacement:
+    (name, ids), (rows,) = node.input, node.output
+    return _look_up(f"{name}.half", ids, rows), {f"{name}.half": weight.astype(np.float16)}
+
+
+def _look_up(table: str, ids: str, rows: str) -> list[NodeProto]:
+    return [
+        helper.make_node("Gather", [table, ids], [f"{rows}.stored"]),
+        helper.make_node("Cast", [f"{rows}.stored"], [rows], to=TensorProto.FLOAT),
+    ]

@@ -2,6 +2,7 @@ import json
 import pickle
 import shutil
 import sys
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -12,8 +13,10 @@ from hypothesis import strategies as st
 from ecmag import Classifier, ECMAGError, ECMAGForSequenceClassification
 from ecmag.cli import main
 from ecmag.inference import onnx_export
+from ecmag.inference.loading import load_model, load_tokenizer
 from ecmag.inference.onnx_export import export
 
+DECISIVE = Path(__file__).parent / "saved" / "transformer-1"
 COMMENTS = ["semma padam da", "", "x", "படம் waste 🔥🔥", "good movie " * 200, "<pad> bad </s>", "mass super good"]
 
 
@@ -49,10 +52,29 @@ def test_int8_scores_do_not_depend_on_the_batch(classifiers):
     np.testing.assert_allclose(int8.predict_proba(COMMENTS), alone, atol=1e-4)
 
 
-def test_int8_stores_the_word_table_in_bytes(exports):
-    tensors = onnx.load(exports / "int8" / "model.onnx").graph.initializer
-    tables = [tensor for tensor in tensors if "word_embeddings" in tensor.name and tensor.dims[1] > 1]
-    assert [tensor.data_type for tensor in tables] == [onnx.TensorProto.INT8]
+def test_int8_stores_the_ngram_tables_in_bytes(tiny_ngram_checkpoint, tmp_path):
+    export(tiny_ngram_checkpoint, tmp_path / "onnx", int8=True)
+    tensors = onnx.load(tmp_path / "onnx" / "model.onnx").graph.initializer
+    tables = [tensor for tensor in tensors if "_embeddings" in tensor.name and tensor.dims[1] > 1]
+    assert [tensor.data_type for tensor in tables] == [onnx.TensorProto.INT8] * 2
+
+
+def test_int8_scores_close_calls_again_in_float(tmp_path):
+    # Weights that 16 bits hold exactly, and offsets that make the first comment a close call.
+    model, tokenizer = load_model(DECISIVE).half().float(), load_tokenizer(DECISIVE)
+    logits = model(**tokenizer(COMMENTS[:1], return_tensors="pt")).logits[0].detach().numpy()
+    model.config.logit_offsets = (model.config.logit_offsets - logits * model.config.temperature).tolist()
+    model.save_pretrained(tmp_path / "tied")
+    tokenizer.save_pretrained(tmp_path / "tied")
+    export(tmp_path / "tied", tmp_path / "int8", int8=True)
+
+    expected = Classifier(tmp_path / "tied").predict_proba(COMMENTS)
+    best_two = np.sort(expected)[:, -2:]
+    is_close = best_two[:, 0] / best_two[:, 1] > 0.82
+    errors = np.abs(Classifier(tmp_path / "int8").predict_proba(COMMENTS) - expected).max(1)
+    assert 0 < is_close.sum() < len(COMMENTS)
+    assert errors[is_close].max() < 1e-5 < errors[~is_close].min()
+    assert errors.max() < 0.05
 
 
 def test_an_export_gives_branch_votes_and_explanations(classifiers):
