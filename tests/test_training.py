@@ -18,6 +18,7 @@ from transformers import Trainer, XLMRobertaModel
 
 import ecmag
 from ecmag import Classifier, ECMAGConfig, ECMAGError
+from ecmag.hub.publish import Publication
 from ecmag.train import train
 
 ROOT = Path(ecmag.__file__).parent
@@ -225,6 +226,34 @@ def test_a_run_that_failed_to_start_does_not_block_its_correction(run):
     assert Classifier(run(max_seq_length=128)).tokenizer.model_max_length == 128
 
 
+def test_a_model_that_diverged_is_not_saved(run, tmp_path):
+    with pytest.raises(ECMAGError, match="diverged"):
+        run(learning_rate=1e30)
+    assert not (tmp_path / "model/config.json").exists()
+
+
+def test_the_language_is_judged_from_the_comments_when_it_is_not_named(run, tmp_path):
+    file = write_csv(tmp_path / "kannada.csv", [(f"ಸಿನಿಮಾ ತುಂಬಾ ಚೆನ್ನಾಗಿದೆ {text}", label) for text, label in ROWS])
+    folder = run(train_file=file, preprocessing=None, skip_steps="spell_correction", max_steps=1)
+    settings = Classifier(folder).tokenizer.preprocessing
+    assert (settings.language, settings.spell_correction, settings.transliteration) == ("kannada", False, True)
+
+
+def test_google_s_answers_are_saved_with_the_model_and_not_asked_again_on_resuming(run, interrupt, monkeypatch):
+    asked = []
+
+    def answer(tokenizer, texts):
+        asked.append(list(texts))
+        tokenizer.add_transliterations({"padam": "பாடம்"})
+
+    monkeypatch.setattr("ecmag.training.starting_point.add_google_transliterations", answer)
+    settings = {"preprocessing": None, "language": "tamil", "transliterator": "google"}
+    interrupt(**settings)
+
+    assert Classifier(run(**settings)).tokenizer.preprocess("padam") == "பாடம்"
+    assert asked == [[text for text, _ in ROWS[:32]]]
+
+
 def test_a_frozen_encoder_sees_each_comment_once_and_gives_the_uncached_result(run, encoded):
     settings = {"optim": "sgd", "learning_rate": 0.1}
     cached = run("cached", **settings)
@@ -309,7 +338,12 @@ def test_a_data_set_s_class_labels_keep_their_names(adapt, tmp_path):
 
 def test_push_to_hub_publishes_the_finished_model_once_and_privately(adapt, monkeypatch):
     calls = []
-    monkeypatch.setattr("ecmag.training.reporting.publish", lambda *args, **options: calls.append((*args, options)))
+
+    def publish(*args, **options):
+        calls.append((*args, options))
+        return Publication("url", options["private"], {})
+
+    monkeypatch.setattr("ecmag.training.reporting.publish", publish)
 
     folder = adapt(push_to_hub=True, hub_model_id="me/topics", hub_token="hf_not_a_real_token")
 

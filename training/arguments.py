@@ -1,4 +1,5 @@
 """The flags of train.py, beside those of transformers' TrainingArguments."""
+# ruff: noqa: RUF009 (`flag` returns a dataclass field)
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -40,6 +41,8 @@ class ModelArguments:
     transliterator: Literal["offline", "google"] = flag("google sends the training words to Google.", "offline")
 
     def __post_init__(self) -> None:
+        if self.max_seq_length is not None and self.max_seq_length < 3:
+            raise ECMAGError(f"--max_seq_length must be 3 or more, with <s> and </s>, not {self.max_seq_length}.")
         if unknown := sorted(set(self.skip_steps or ()) - set(STEPS)):
             raise ECMAGError(f"--skip_steps takes any of {', '.join(STEPS)}, not {', '.join(unknown)}.")
 
@@ -98,6 +101,10 @@ class RunArguments(TrainingArguments):
             raise ECMAGError("This program always trains. To score a model, run `ecmag evaluate`.")
         if self.push_to_hub and not (self.hub_token or get_token()):
             raise ECMAGError("--push_to_hub needs a token that may write. Run `hf auth login`, or set HF_TOKEN.")
+        if self.fsdp or self.deepspeed:
+            raise ECMAGError(
+                "ECMAG trains a whole copy of the model on each process. Leave out --fsdp and --deepspeed."
+            )
         if self.hub_revision:
             raise ECMAGError("--push_to_hub publishes to the main branch only. Leave out --hub_revision.")
         # Trainer refuses bf16 on a CPU unless it is told that the CPU is meant.

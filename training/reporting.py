@@ -6,6 +6,7 @@ from pathlib import Path
 from datasets import DatasetDict
 
 from ecmag import LANGUAGES
+from ecmag.errors import ECMAGError
 from ecmag.hub.card import Result, write_model_card
 from ecmag.hub.publish import publish
 from ecmag.training.arguments import DataArguments, ModelArguments, RunArguments
@@ -50,5 +51,8 @@ def write_card(folder: Path, scores: Scores, model_args: ModelArguments, data_ar
 def push(args: RunArguments) -> None:
     """Publish the finished model, privately unless `--hub_private_repo false` was given."""
     repo_id = args.hub_model_id or Path(args.output_dir).resolve().name
-    publish(args.output_dir, repo_id, private=args.hub_private_repo is not False, token=args.hub_token)
-    print(f"Published it as {repo_id}.")
+    try:
+        sent = publish(args.output_dir, repo_id, private=args.hub_private_repo is not False, token=args.hub_token)
+    except ValueError as error:
+        raise ECMAGError(f"{error}\nThe model is saved. To send it later, use `ecmag publish`.") from error
+    print(f"Published it, {'privately' if sent.private else 'publicly'}, at {sent.url}")

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from transformers import PreTrainedConfig
@@ -10,9 +9,11 @@ from transformers import PreTrainedConfig
 from ecmag import LANGUAGES
 from ecmag.auto import ECMAGConfig, ECMAGForSequenceClassification, ECMAGTokenizer
 from ecmag.errors import ECMAGError
+from ecmag.inference.language import choose_language
 from ecmag.inference.loading import load_model, load_tokenizer, quiet, resolve_checkpoint
 from ecmag.tables.labels import canonical_labels
 from ecmag.training.arguments import ModelArguments
+from ecmag.training.google import add_google_transliterations
 
 ARCHITECTURE = ("encoder_layers", "branches", "filter_sizes", "num_filters", "gru_hidden_size", "dropout")
 
@@ -66,17 +67,13 @@ def build_tokenizer(args: ModelArguments, texts: Sequence[str]) -> ECMAGTokenize
         tokenizer = ECMAGTokenizer.from_pretrained(name, preprocessing=preprocessing | language)
     tokenizer.model_max_length = args.max_seq_length or tokenizer.model_max_length
     if args.transliterator == "google":
-        from ecmag.training.google import add_google_transliterations
-
         add_google_transliterations(tokenizer, texts)
     return tokenizer
 
 
 def _judge_language(texts: Sequence[str]) -> str:
-    from ecmag.inference.language import choose_language
-
     try:
-        language = choose_language(texts[:: max(1, len(texts) // 1000)])
+        language = choose_language(texts)
     except ECMAGError as error:
         raise ECMAGError("The comments mix languages. Name the one to transliterate to with --language.") from error
     print(f"Transliterating to {language}. Choose another with --language.", file=sys.stderr)
@@ -87,7 +84,7 @@ def _given(args: ModelArguments, names: Sequence[str]) -> dict[str, Any]:
     return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
 
 
-def _require_unchanged(checkpoint: str | Path, own: object, asked: dict[str, Any]) -> None:
+def _require_unchanged(checkpoint: str, own: object, asked: dict[str, Any]) -> None:
     for name, value in asked.items():
         if getattr(own, name) != value:
             raise ECMAGError(

@@ -10,8 +10,10 @@ import torch
 from datasets import Dataset
 from torch.utils.data import Sampler
 from transformers import EarlyStoppingCallback, Trainer
+from transformers.trainer_utils import PredictionOutput
 
 from ecmag.auto import ECMAGForSequenceClassification, ECMAGTokenizer
+from ecmag.errors import ECMAGError
 from ecmag.inference.loading import quiet
 from ecmag.training.arguments import RunArguments
 from ecmag.training.calibration import fit_calibration, label_priors
@@ -87,13 +89,20 @@ class ECMAGTrainer(Trainer):
 
     def calibrate(self) -> None:
         """Fit the model's prior offsets and temperature on the dev split."""
-        outputs = self.predict(self.eval_dataset)
+        outputs = self._predict_finite(self.eval_dataset)
         calibration = fit_calibration(outputs.predictions, outputs.label_ids, priors=self.priors)
         self.model.config.update(calibration._asdict())
 
     def score(self) -> dict[str, dict[str, float]]:
         """The scores of each split that was not trained on."""
-        return {name: compute_metrics(self.predict(split)) for name, split in self.splits.items() if name != "train"}
+        held_out = {name: split for name, split in self.splits.items() if name != "train"}
+        return {name: compute_metrics(self._predict_finite(split)) for name, split in held_out.items()}
+
+    def _predict_finite(self, split: Any) -> PredictionOutput:
+        outputs = self.predict(split)
+        if not np.isfinite(outputs.predictions).all():
+            raise ECMAGError("Training diverged: the model's outputs are not numbers. Lower --learning_rate.")
+        return outputs
 
     def _save_checkpoint(self, *args: Any, **kwargs: Any) -> None:
         with quiet():  # or each epoch prints a progress bar for one file
