@@ -18,7 +18,7 @@ Runner = Callable[[np.ndarray, np.ndarray], np.ndarray]
 def load_backend(folder: Path, tokenizer: ECMAGTokenizer, device: str | None) -> Backend:
     """The fastest way to run the checkpoint in `folder`."""
     if is_export(folder):
-        return TokenBackend(tokenizer, onnx_runner(folder, device))
+        return TokenBackend(tokenizer, onnx_runner(folder, device), budget=512)
     model = load_model(folder).to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
     return TokenBackend(tokenizer, torch_runner(model))
 
