@@ -43,7 +43,7 @@ def write_model_card(
 ) -> Path:
     """Write a checkpoint's README.md. `model_id` is how its usage loads it: a Hub id, a language, or its own folder."""
     config, tokenizer = load_config(folder), load_tokenizer(folder)
-    languages = [name for name in LANGUAGES if name in (languages or [tokenizer.preprocessing.language])]
+    languages = [name for name in LANGUAGES if name in (languages or [str(tokenizer.preprocessing.language)])]
     subject = " and ".join(f"{name.title()}-English" for name in languages) or "code-mixed"
     title, comments = f"ECMAG for {subject} comments", example_comments(languages, config.labels)
     if any(FIRE_2021.search(result.dataset) for result in results):

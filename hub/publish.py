@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
+from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi, get_token
 from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
 from huggingface_hub.utils import httpx, validate_repo_id
 
@@ -68,14 +68,14 @@ def _upload(api: HfApi, files: dict[str, Path], repo_id: str, *, private: bool, 
     kind, sdk = ("space", "gradio") if space else ("model", None)
     url = api.create_repo(repo_id, repo_type=kind, space_sdk=sdk, private=private, exist_ok=True)
     # A repo that was already there keeps its visibility.
-    repo = api.repo_info(repo_id, repo_type=kind)
+    repo = api.space_info(repo_id) if space else api.model_info(repo_id)
     if private and not repo.private:
         raise ECMAGError(
             f"{repo_id} is already public, so nothing was sent. Name another repo, or ask for a public one: "
             "--public when publishing, --hub_private_repo false when training."
         )
     earlier = {sibling.rfilename for sibling in repo.siblings or []} - files.keys()
-    operations = [
+    operations: list[CommitOperation] = [
         *(CommitOperationDelete(name) for name in earlier if any(fnmatch(name, glob) for glob in SUPERSEDED[kind])),
         *(CommitOperationAdd(name, path) for name, path in files.items()),
     ]

@@ -14,7 +14,7 @@ from ecmag import LANGUAGES, model_path
 from ecmag.errors import ECMAGError
 
 HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
-CHOICES = f"Expected {', '.join(LANGUAGES)}, a checkpoint's folder, or a Hub id such as owner/name."
+CHOICES = "Expected tamil, malayalam, kannada, a checkpoint's folder, or a Hub id such as owner/name."
 
 
 def local_folder(name: str | PathLike[str]) -> Path | None:

@@ -19,6 +19,7 @@ from ecmag.cli import main
 from ecmag.hub.card import Result, write_model_card
 from ecmag.hub.publish import publish
 from ecmag.inference.loading import load_model, load_tokenizer
+from ecmag.train import train
 
 from .hub_stand_in import TOKEN, Repo, serve
 
@@ -165,6 +166,20 @@ def test_only_the_models_own_files_are_sent(hub, tiny_checkpoint, tiny_encoder, 
     }
     for secret in ("not for strangers", str(tiny_encoder), str(folder)):
         assert not [name for name, content in files.items() if secret.encode() in content]
+
+
+def test_training_pushes_a_private_repo_without_its_data(hub, bundled, tmp_path):
+    rows = "".join(f"confidential {index},{'spam' if index % 2 else 'question'}\n" for index in range(40))
+    (tmp_path / "confidential.csv").write_text(f"text,label\n{rows}")
+    places = {"train_file": "confidential.csv", "output_dir": "run", "cache_dir": "cache"}
+    flags = ["--push_to_hub", "--num_train_epochs=1", "--report_to=none", "--use_cpu"]
+    train(
+        [f"--model_name_or_path={bundled}", *flags, *(f"--{flag}={tmp_path / name}" for flag, name in places.items())]
+    )
+    repo = hub.repos["someone/run"]
+    assert repo.private
+    assert not [name for name, data in repo.files.items() if b"confidential" in data or bytes(tmp_path.parent) in data]
+    assert Classifier("someone/run").predict(COMMENTS) == Classifier(tmp_path / "run").predict(COMMENTS)
 
 
 def test_a_dry_run_lists_those_files_and_needs_no_token(hub, bundled, capsys, monkeypatch):
