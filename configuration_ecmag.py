@@ -107,6 +107,8 @@ class ECMAGConfig(PreTrainedConfig):
             raise ValueError(f"branches must be one or more of {', '.join(BRANCHES)}, once each, not {self.branches}.")
         if "ngram" in self.branches and self.encoder_type != "ngram":
             raise ValueError("The 'ngram' branch needs encoder_type='ngram'.")
+        if self.word_buckets.bit_count() != 1 or self.ngram_buckets.bit_count() != 1:
+            raise ValueError("word_buckets and ngram_buckets must be powers of two.")
         if self.attention_size % self.attention_heads:
             raise ValueError(f"attention_size {self.attention_size} must divide into {self.attention_heads} heads.")
         if not self.filter_sizes or min(self.filter_sizes) < 1:

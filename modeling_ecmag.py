@@ -11,7 +11,7 @@ from transformers.modeling_outputs import BaseModelOutputWithPooling, SequenceCl
 from transformers.utils import can_return_tuple
 
 from .configuration_ecmag import ECMAGConfig
-from .ngram_encoder import NgramEncoder
+from .ngram_encoder import EvidenceTable, NgramEncoder
 
 
 class CNNT(nn.Module):
@@ -75,7 +75,7 @@ class NgramBranch(nn.Module):
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         totals = (states * mask[..., None]).sum(1)
-        return totals[:, :-1] * totals[:, -1:].clamp(min=1).rsqrt()
+        return totals[:, :-1] * totals[:, -1:].detach().clamp(min=0.01).rsqrt()
 
 
 BRANCH_CLASSES: dict[str, Any] = {"cnnt": CNNT, "mhgru": MHGRU, "ngram": NgramBranch}
@@ -116,6 +116,8 @@ class ECMAGPreTrainedModel(PreTrainedModel):
         elif isinstance(module, nn.GRU):
             for parameter in module.parameters():
                 init.uniform_(parameter, -(module.hidden_size**-0.5), module.hidden_size**-0.5)
+        elif isinstance(module, EvidenceTable):
+            init.copy_(module.weight, nn.functional.pad(torch.randn_like(module.weight[:, 1:]) / 10, (0, 1), value=0.1))
         elif isinstance(module, nn.EmbeddingBag):
             init.normal_(module.weight, std=0.1)
 
@@ -133,6 +135,8 @@ class ECMAGPreTrainedModel(PreTrainedModel):
             use_safetensors=True,
             trust_remote_code=False,
         )
+        config.encoder_config = model.base_model.encoder.config
+        config.encoder_config.name_or_path = ""  # a local path must not travel with the checkpoint
         model.base_model.freeze_encoder()
         return model.eval()
 

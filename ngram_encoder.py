@@ -1,52 +1,101 @@
 """The small encoder: one vector for each word, summed from the word's hashed character n-grams."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 
 from .configuration_ecmag import ECMAGConfig
 
-# A character vocabulary starts <s>, <pad>, </s>, <unk>, then the mark that opens each word.
-UNKNOWN, WORD_START = 3, 4
-MULTIPLIER, MODULUS = 1_000_003, 2**31 - 1
+# A character vocabulary opens with these. No n-gram reaches across a word's start, or the script mark within it.
+FIRST_TOKENS = ("<s>", "<pad>", "</s>", "<unk>", "▁", "·", "அ", "ಅ", "അ")
+UNKNOWN, WORD_START, FIRST_LETTER = 3, 4, len(FIRST_TOKENS)
+MULTIPLIER, HASH_MASK, PRIME = 2_654_435_761, 2**30 - 1, 2**31 - 1
+# A word has dozens of n-grams, which would drown the one feature of the word itself, and of a pair of words.
+WHOLE_WORD_WEIGHT = 3.5
+
+
+class HashedWords(NamedTuple):
+    """Word `i` has the n-grams `ngrams[offsets[i] : offsets[i + 1]]`, and its sound hashes to `keys[i]`."""
+
+    ngrams: Tensor
+    offsets: Tensor
+    keys: Tensor
+
+
+def hash_words(characters: Tensor, max_length: int) -> HashedWords:
+    """Hash a flat run of character ids, in which each word opens with WORD_START."""
+    window = nn.functional.pad(characters, (0, max_length), value=WORD_START)
+    count = characters.shape[0] + 1
+    is_letter = (window >= FIRST_LETTER) | (window == UNKNOWN)
+    is_start = window[:count] == WORD_START
+    hashes, whole = [window[:count]], [~is_start]
+    unbroken = torch.arange(count, device=characters.device) < count - 1
+    for shift in range(1, max_length):
+        hashes.append((hashes[-1] * MULTIPLIER + window[shift : shift + count]) & HASH_MASK)
+        whole.append(unbroken)
+        unbroken = unbroken & is_letter[shift : shift + count]
+    kept = torch.stack(whole, 1)
+    counts, starts = kept.sum(1), is_start.nonzero()[:, 0]
+
+    # A word's sound follows its last break. The letter pairs there are summed, squared so that their order counts.
+    sums = (hashes[1] * hashes[1] % PRIME * is_letter[:count]).cumsum(0)
+    breaks = (~is_letter[:count]).nonzero()[:, 0]
+    ends = is_start[breaks].nonzero()[1:, 0]
+    keys = (sums[breaks[ends]] - sums[breaks[ends - 1]]) & HASH_MASK
+    return HashedWords(torch.stack(hashes, 1).masked_select(kept), (counts.cumsum(0) - counts)[starts], keys)
+
+
+def hash_pairs(keys: Tensor, next_keys: Tensor) -> Tensor:
+    """Hash neighbouring words. The last word's neighbour has the key 0."""
+    return (keys * MULTIPLIER + next_keys) % PRIME
+
+
+class EvidenceTable(nn.EmbeddingBag):
+    """Each n-gram's features for the n-gram branch, then its share of the comment's squared length."""
 
 
 class NgramEncoder(nn.Module):
-    """Turns character ids into word vectors. A word's vector does not depend on its neighbours."""
+    """Turns character ids into word vectors, with the n-gram branch's evidence in the last columns."""
 
     def __init__(self, config: ECMAGConfig) -> None:
         super().__init__()
         self.max_ngram_length = config.max_ngram_length
         self.word_embeddings = nn.EmbeddingBag(config.word_buckets, config.word_size, mode="sum")
-        self.ngram_embeddings = nn.EmbeddingBag(config.ngram_buckets, config.ngram_size, mode="sum")
-
-    def embed_words(self, characters: Tensor) -> Tensor:
-        """One row for each word in a flat run of character ids, where every word opens with WORD_START."""
-        characters = nn.functional.pad(characters, (0, 1), value=WORD_START)
-        window = nn.functional.pad(characters, (0, self.max_ngram_length), value=WORD_START)
-        hashes, inside = [characters + 1], [characters != WORD_START]
-        for shift in range(1, self.max_ngram_length):
-            following = window[shift : shift + characters.shape[0]]
-            hashes.append((hashes[-1] * MULTIPLIER + following + 1) % MODULUS)
-            previous = window[shift - 1 : shift - 1 + characters.shape[0]]
-            inside.append(torch.ones_like(inside[0]) if shift == 1 else inside[-1] & (previous != WORD_START))
-        keep = torch.stack(inside, 1)
-        ngrams, counts = torch.stack(hashes, 1)[keep], keep.sum(1)
-        offsets = (counts.cumsum(0) - counts)[characters == WORD_START]
-        sizes = (torch.cat([offsets[1:], counts.sum(0, keepdim=True)]) - offsets)[:, None]
-        words = self.word_embeddings(ngrams % self.word_embeddings.num_embeddings, offsets)
-        evidence = self.ngram_embeddings(ngrams % self.ngram_embeddings.num_embeddings, offsets)
-        return torch.cat([words * sizes.to(words.dtype).rsqrt(), evidence, sizes.to(words.dtype)], 1)[:-1]
+        self.ngram_embeddings = EvidenceTable(config.ngram_buckets, config.ngram_size + 1, mode="sum")
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor, Tensor]:
         """The padded word vectors of each comment, and the mask of its real words."""
-        real = attention_mask.bool() & (input_ids >= UNKNOWN)
-        counts = (real & (input_ids == WORD_START)).sum(1)
-        return lay_out(self.embed_words(input_ids[real]), counts)
+        words_so_far = (attention_mask & (input_ids == WORD_START)).long().cumsum(1)
+        real, counts = attention_mask & (input_ids >= UNKNOWN) & (words_so_far > 0), words_so_far[:, -1]
+        rows, mask = lay_out(counts.cumsum(0) - counts, counts)
+        return self.arrange(*self.embed_words(input_ids.masked_select(real)), rows), mask
+
+    def embed_words(self, characters: Tensor) -> tuple[Tensor, Tensor]:
+        """Each word's vector, followed by its evidence, and its key. Row 0 is padding, and the words follow."""
+        ngrams, offsets, keys = hash_words(characters, self.max_ngram_length)
+        words = self.word_embeddings(ngrams & (self.word_embeddings.num_embeddings - 1), offsets)[:-1]
+        evidence = self.ngram_embeddings(ngrams & (self.ngram_embeddings.num_embeddings - 1), offsets)[:-1]
+        sizes = (offsets[1:] - offsets[:-1]).to(words.dtype)
+        vectors = torch.cat([words * sizes.rsqrt()[:, None], evidence + self._evidence(keys)], 1)
+        return nn.functional.pad(vectors, (0, 0, 1, 0)), nn.functional.pad(keys, (1, 0))
+
+    def arrange(self, vectors: Tensor, keys: Tensor, rows: Tensor) -> Tensor:
+        """Put the words at `rows` in a batch, adding the evidence of each pair of neighbours."""
+        states, keys = nn.functional.embedding(rows, vectors), keys[rows]
+        pairs = self._evidence(hash_pairs(keys, nn.functional.pad(keys[:, 1:], (0, 1)))) * (rows > 0)[..., None]
+        return states + nn.functional.pad(pairs, (self.word_embeddings.weight.shape[1], 0))
+
+    def _evidence(self, hashes: Tensor) -> Tensor:
+        table = self.ngram_embeddings
+        return WHOLE_WORD_WEIGHT * nn.functional.embedding(hashes & (table.num_embeddings - 1), table.weight)
 
 
-def lay_out(words: Tensor, counts: Tensor) -> tuple[Tensor, Tensor]:
-    """Deal consecutive word vectors out to comments of `counts` words. An empty comment gets one zero vector."""
+def lay_out(starts: Tensor, counts: Tensor) -> tuple[Tensor, Tensor]:
+    """Pad runs of words into a batch: each word's position from 1, with 0 for padding, and the mask.
+
+    An empty comment keeps one place of padding unmasked, so that the branches have something to read.
+    """
     lengths = counts.clamp(min=1)
-    positions = torch.arange(lengths.max(), device=counts.device)  # type: ignore[call-overload]
-    rows = torch.where(positions < counts[:, None], (counts.cumsum(0) - counts)[:, None] + positions + 1, 0)
-    return nn.functional.embedding(rows, nn.functional.pad(words, (0, 0, 1, 0))), positions < lengths[:, None]
+    steps = torch.arange(lengths.max(), device=counts.device)  # type: ignore[call-overload]
+    return torch.where(steps < counts[:, None], starts[:, None] + steps + 1, 0), steps < lengths[:, None]

@@ -1,66 +1,32 @@
-"""Ways to run a checkpoint. Each maps comments to logits shaped (comment, 1 + branch, label), the fused ones first."""
+"""Choosing the fastest way to run a checkpoint."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from ecmag.auto import ECMAGForSequenceClassification, ECMAGTokenizer
+from ecmag.auto import ECMAGTokenizer
+from ecmag.inference.batching import TokenBackend, torch_runner
 from ecmag.inference.loading import load_model
+from ecmag.inference.onednn import use_onednn
 from ecmag.inference.onnx_runner import is_export, onnx_runner
+from ecmag.inference.word_backend import WordBackend
 
-Backend = Callable[[list[str]], np.ndarray]
-# Takes input_ids and attention_mask.
-Runner = Callable[[np.ndarray, np.ndarray], np.ndarray]
+# Tokens in a batch. A processor is fastest while a transformer's activations stay in its cache.
+CPU_BUDGET, GPU_BUDGET, CHARACTER_BUDGET = 512, 16_384, 32_768
 
 
-def load_backend(folder: Path, tokenizer: ECMAGTokenizer, device: str | None) -> Backend:
-    """The fastest way to run the checkpoint in `folder`."""
+def load_backend(folder: Path, tokenizer: ECMAGTokenizer, device: str | None) -> Callable[[list[str]], np.ndarray]:
+    """A function from comments to their fused logits and each branch's."""
     if is_export(folder):
-        return TokenBackend(tokenizer, onnx_runner(folder, device), budget=512)
-    model = load_model(folder).to(device or ("cuda" if torch.cuda.is_available() else "cpu"))
-    return TokenBackend(tokenizer, torch_runner(model))
-
-
-def all_logits(model: ECMAGForSequenceClassification, **inputs: torch.Tensor) -> torch.Tensor:
-    """The fused logits, then each branch's."""
-    outputs = model(**inputs, output_branch_logits=True)
-    return torch.cat([outputs.logits[:, None], outputs.branch_logits], 1).float()
-
-
-def torch_runner(model: ECMAGForSequenceClassification) -> Runner:
-    """Run a model in PyTorch."""
-
-    @torch.inference_mode()
-    def run(input_ids: np.ndarray, attention_mask: np.ndarray) -> np.ndarray:
-        ids, mask = (torch.from_numpy(array).to(model.device) for array in (input_ids, attention_mask))
-        return all_logits(model, input_ids=ids, attention_mask=mask).cpu().numpy()
-
-    return run
-
-
-def batches_by_length(lengths: np.ndarray, budget: int) -> Iterator[np.ndarray]:
-    """Indices of comments of like length, longest first, with about `budget` positions in a padded batch."""
-    order = np.argsort(-lengths, kind="stable")
-    start = 0
-    while start < len(order):
-        size = max(1, budget // max(1, lengths[order[start]]))
-        yield order[start : start + size]
-        start += size
-
-
-class TokenBackend:
-    """Tokenizes, then runs batches of like length."""
-
-    def __init__(self, tokenizer: ECMAGTokenizer, run: Runner, *, budget: int = 1024) -> None:
-        self.tokenizer, self.run, self.budget = tokenizer, run, budget
-
-    def __call__(self, texts: list[str]) -> np.ndarray:
-        ids = self.tokenizer(texts, truncation=True, return_attention_mask=False)["input_ids"]
-        batches = list(batches_by_length(np.array([len(row) for row in ids]), self.budget))
-        logits = []
-        for batch in batches:
-            padded = self.tokenizer.pad({"input_ids": [ids[index] for index in batch]}, return_tensors="np")
-            logits.append(self.run(padded["input_ids"], padded["attention_mask"]))
-        return np.concatenate(logits)[np.concatenate(batches).argsort()]
+        budget = CHARACTER_BUDGET if tokenizer.preprocessing.preset == "phonetic" else CPU_BUDGET
+        return TokenBackend(tokenizer, onnx_runner(folder, device), budget=budget)
+    model = load_model(folder)
+    if model.config.encoder_type == "ngram":
+        # Most of its work is on text, so it goes to a GPU only when asked.
+        model = model.to(device or "cpu")
+        tokens = TokenBackend(tokenizer, torch_runner(model), budget=CHARACTER_BUDGET)
+        return WordBackend(model, tokens) if tokenizer.preprocessing.preset == "phonetic" else tokens
+    model = use_onednn(model.to(device or ("cuda" if torch.cuda.is_available() else "cpu")))
+    return TokenBackend(tokenizer, torch_runner(model), budget=CPU_BUDGET if model.device.type == "cpu" else GPU_BUDGET)

@@ -39,11 +39,13 @@ class Classifier:
         self.config = load_config(self.folder)
         self.labels: list[str] = self.config.labels
         self.tokenizer = load_tokenizer(self.folder)
+        self._stamps = sorted((path.name, path.stat().st_mtime_ns) for path in self.folder.iterdir() if path.is_file())
         self._backend = load_backend(self.folder, self.tokenizer, device)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # Workers load the weights for themselves.
-        return partial(Classifier, other_language=self.other_language, device=self.device), (self.model,)
+        # Workers load the weights for themselves. The stamps make `datasets` drop scores cached from older weights.
+        reopen = partial(Classifier, other_language=self.other_language, device=self.device)
+        return reopen, (self.model,), {"_stamps": self._stamps}
 
     def predict(self, texts: str | Iterable[str]) -> list[Prediction]:
         """One prediction for each comment, in order."""
@@ -71,7 +73,7 @@ class Classifier:
 
     def _probabilities(self, texts: str | Iterable[str]) -> np.ndarray:
         comments = _as_comments(texts)
-        logits = np.empty((len(comments), 1 + len(self.config.branches), len(self.labels)), np.float32)
+        logits = np.empty((len(comments), 1 + len(self.config.branches), len(self.labels)), np.float64)
         for start in range(0, len(comments), CHUNK_SIZE):
             logits[start : start + CHUNK_SIZE] = self._backend(comments[start : start + CHUNK_SIZE])
         if not self.other_language and OTHER_LANGUAGE in self.labels:

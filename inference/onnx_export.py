@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from ecmag.auto import ECMAGForSequenceClassification, ECMAGTokenizer
 from ecmag.errors import ECMAGError, require_extra
-from ecmag.inference.backends import Runner, all_logits, torch_runner
+from ecmag.inference.batching import Runner, all_logits, torch_runner
 from ecmag.inference.loading import ONNX_GRAPH, load_model, load_tokenizer, resolve_checkpoint
 from ecmag.inference.onnx_runner import onnx_runner
 from ecmag.tables import atomic_output

@@ -7,10 +7,11 @@ import torch
 from transformers import XLMRobertaConfig, XLMRobertaForMaskedLM, XLMRobertaTokenizer
 
 from ecmag import ECMAGConfig, ECMAGForSequenceClassification, ECMAGTokenizer
+from ecmag.ngram_encoder import FIRST_TOKENS
 
-SPECIAL = ["<s>", "<pad>", "</s>", "<unk>", "▁"]
+
 LETTERS = [*string.ascii_letters, *string.digits, *string.punctuation, *map(chr, range(0xB82, 0xBCE)), "🔥"]
-CHARACTERS = [(piece, -5.0) for piece in [*SPECIAL, *LETTERS, "<mask>"]]
+CHARACTERS = [(piece, -5.0) for piece in dict.fromkeys([*FIRST_TOKENS, *LETTERS, "<mask>"])]
 PIECES = CHARACTERS + [(f"▁{word}", -1.0) for word in ["super", "good", "bad", "movie", "mass", "waste", "படம்"]]
 SMALL_BRANCHES = {
     "num_filters": 8,
@@ -72,8 +73,8 @@ def tiny_ngram_checkpoint(tmp_path_factory):
         branches=["cnnt", "mhgru", "ngram"],
         trainable_encoder_layers=-1,
         word_size=8,
-        word_buckets=509,
-        ngram_buckets=1021,
+        word_buckets=512,
+        ngram_buckets=1024,
         filter_sizes=[1, 2, 3],
         **SMALL_BRANCHES,
     )

@@ -1,6 +1,6 @@
 import numpy as np
 
-from ecmag.inference.backends import TokenBackend, torch_runner
+from ecmag.inference.batching import TokenBackend, torch_runner
 from ecmag.inference.loading import load_model, load_tokenizer
 from ecmag.inference.onednn import use_onednn
 
@@ -8,4 +8,6 @@ from ecmag.inference.onednn import use_onednn
 def test_onednn_layers_give_the_same_logits(tiny_checkpoint):
     comments, tokenizer = ["semma padam da", "", "waste movie " * 50], load_tokenizer(tiny_checkpoint)
     models = load_model(tiny_checkpoint), use_onednn(load_model(tiny_checkpoint))
-    np.testing.assert_allclose(*(TokenBackend(tokenizer, torch_runner(model))(comments) for model in models), atol=1e-5)
+    np.testing.assert_allclose(
+        *(TokenBackend(tokenizer, torch_runner(model), budget=512)(comments) for model in models), atol=1e-5
+    )

@@ -38,7 +38,7 @@ def fit_calibration(
         return sum(scores[name] for name in metrics)
 
     offsets = max(STRENGTHS, key=score) * rarity
-    return Calibration(offsets.tolist(), _fit_temperature(logits + offsets, labels))
+    return Calibration(offsets.tolist(), fit_temperature(logits + offsets, labels))
 
 
 def label_priors(labels: Sequence[int] | np.ndarray, num_labels: int) -> np.ndarray:
@@ -47,7 +47,8 @@ def label_priors(labels: Sequence[int] | np.ndarray, num_labels: int) -> np.ndar
     return counts / counts.sum()
 
 
-def _fit_temperature(logits: np.ndarray, labels: np.ndarray) -> float:
+def fit_temperature(logits: np.ndarray, labels: np.ndarray) -> float:
+    """The temperature that makes held-out labels most likely."""
     # Platt's softened targets: a small dev split with no mistake in it is no proof of certainty.
     doubt, count = 1 / (len(labels) + 2), logits.shape[1]
     targets = np.where(np.eye(count, dtype=bool)[labels], 1 - doubt, doubt / (count - 1))
