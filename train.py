@@ -25,7 +25,9 @@ def train(argv: Sequence[str]) -> None:
     checkpoint = folder.open()
 
     set_seed(args.seed)
-    model = build_model(model_args, labels)
+    model, encoder_rate = build_model(model_args, labels)
+    if args.encoder_learning_rate is None:
+        args.encoder_learning_rate = encoder_rate
     announce(args, corpus, model.config.labels, checkpoint)
 
     # One process makes the tokenizer, once for the run, since that may mean asking Google.

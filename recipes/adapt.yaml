@@ -1,5 +1,5 @@
 # A trained ECMAG model learns your comments or your labels. Every run from an ECMAG checkpoint starts from these settings.
-learning_rate: 3.0e-3
+learning_rate: 1.0e-3
 per_device_train_batch_size: 16
 lr_scheduler_type: constant
 num_train_epochs: 30

@@ -87,7 +87,7 @@ class DataArguments:
 class RunArguments(TrainingArguments):
     """How to train."""
 
-    encoder_learning_rate: float | None = flag("Left out, 3e-5 for a transformer and 1e-2 for the n-gram encoder.")
+    encoder_learning_rate: float | None = flag("The encoder's own rate. Left out, one that suits its kind.")
     imbalance: Literal["none", "class_weights", "logit_adjustment"] = flag("How the loss treats rare labels.", "none")
     early_stopping_patience: int = flag("Stop after this many evaluations with no gain. 0: never.", 2)
     calibrate: bool = flag("Fit the prior offsets and the temperature on the dev split.", True)

@@ -95,7 +95,8 @@ class FeatureCache:
 
     @torch.no_grad()
     def _encode(self, shard: list[Row], progress: tqdm) -> None:
-        comments, states = [torch.tensor(row["input_ids"]) for row in shard], {}
+        comments = [torch.tensor(row["input_ids"]) for row in shard]
+        states: dict[int, torch.Tensor] = {}
         with self.accelerator.autocast():
             for batch in batches_by_length(np.array([len(ids) for ids in comments]), BATCH_TOKENS):
                 padding = self.encoder.config.pad_token_id

@@ -28,15 +28,19 @@ def is_ecmag_checkpoint(name: str) -> bool:
     return config.get("model_type") == ECMAGConfig.model_type
 
 
-def build_model(args: ModelArguments, labels: list[str]) -> ECMAGForSequenceClassification:
-    """The model to train, with outputs for `labels` and no calibration."""
-    name, architecture = args.model_name_or_path, _given(args, ARCHITECTURE)
+def build_model(args: ModelArguments, labels: list[str]) -> tuple[ECMAGForSequenceClassification, float]:
+    """The model to train, with outputs for `labels` and no calibration, and a learning rate that suits its encoder."""
+    name, architecture, encoder_rate = args.model_name_or_path, _given(args, ARCHITECTURE), 3e-5
     if is_ecmag_checkpoint(name):
         model = load_model(resolve_checkpoint(name))
         _require_unchanged(name, model.config, architecture)
         model.config.logit_offsets, model.config.temperature = None, 1.0
-        if set(canonical_labels(model.config.labels)) != set(labels):
+        is_new_task = set(canonical_labels(model.config.labels)) != set(labels)
+        if is_new_task:
             model.reset_labels(labels)
+        if model.config.encoder_type == "ngram":
+            # The rate that learns new labels from a hundred comments would make it forget its own.
+            encoder_rate = 3e-2 if is_new_task else 3e-3
     else:
         with quiet():  # about the language-model head that is left behind
             model = ECMAGForSequenceClassification.from_encoder(name, id2label=dict(enumerate(labels)), **architecture)
@@ -49,13 +53,13 @@ def build_model(args: ModelArguments, labels: list[str]) -> ECMAGForSequenceClas
         limit = model.config.encoder_config.max_position_embeddings - model.config.pad_token_id - 1
         if args.max_seq_length > limit:
             raise ECMAGError(f"--max_seq_length is {args.max_seq_length}, but {name} reads at most {limit} tokens.")
-    return model
+    return model, encoder_rate
 
 
 def build_tokenizer(args: ModelArguments, texts: Sequence[str]) -> ECMAGTokenizer:
     """The tokenizer to train with. `texts` are the training comments."""
     name = args.model_name_or_path
-    preprocessing = {"preset": args.preprocessing} if args.preprocessing else {}
+    preprocessing: dict[str, Any] = {"preset": args.preprocessing} if args.preprocessing else {}
     preprocessing |= dict.fromkeys(args.skip_steps or (), False)
     if is_ecmag_checkpoint(name):
         tokenizer = load_tokenizer(resolve_checkpoint(name))

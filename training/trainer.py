@@ -21,7 +21,6 @@ from ecmag.training.features import Collator, FeatureCache
 from ecmag.training.loss import Loss
 from ecmag.training.metrics import compute_metrics
 
-ENCODER_LEARNING_RATES = {"transformer": 3e-5, "ngram": 1e-2}
 BATCHES_SORTED_TOGETHER = 50
 
 
@@ -121,14 +120,12 @@ class ECMAGTrainer(Trainer):
 
 def _optimizer(model: ECMAGForSequenceClassification, args: RunArguments) -> tuple[type[torch.optim.Optimizer], dict]:
     """The optimiser that `args` names, with a rate of its own for the encoder and no decay for biases and norms."""
-    encoder_rate = args.encoder_learning_rate
-    if encoder_rate is None:
-        encoder_rate = ENCODER_LEARNING_RATES[model.config.encoder_type]
-    encoder, groups = set(model.base_model.encoder.parameters()), {}  # type: ignore[var-annotated]
+    encoder = set(model.base_model.encoder.parameters())
+    groups: dict[tuple[float | None, float], list[torch.nn.Parameter]] = {}
     # Trainer logs the first group's rate, so the branches come first.
     for parameter in sorted(model.parameters(), key=encoder.__contains__):
         if parameter.requires_grad:
-            rate = encoder_rate if parameter in encoder else args.learning_rate
+            rate = args.encoder_learning_rate if parameter in encoder else args.learning_rate
             groups.setdefault((rate, args.weight_decay if parameter.ndim > 1 else 0.0), []).append(parameter)
     optimizer, options = Trainer.get_optimizer_cls_and_kwargs(args, model)
     params = [{"params": group, "lr": rate, "weight_decay": decay} for (rate, decay), group in groups.items()]
