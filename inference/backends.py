@@ -26,7 +26,8 @@ def load_backend(folder: Path, tokenizer: ECMAGTokenizer, device: str | None) ->
     if model.config.encoder_type == "ngram":
         # Most of its work is on text, so it goes to a GPU only when asked.
         model = model.to(device or "cpu")
-        tokens = TokenBackend(tokenizer, torch_runner(model), budget=CHARACTER_BUDGET)
-        return WordBackend(model, tokens) if tokenizer.preprocessing.preset == "phonetic" else tokens
+        if tokenizer.preprocessing.preset == "phonetic" and tokenizer.truncation_side == "right":
+            return WordBackend(model, tokenizer)
+        return TokenBackend(tokenizer, torch_runner(model), budget=CHARACTER_BUDGET)
     model = use_onednn(model.to(device or ("cuda" if torch.cuda.is_available() else "cpu")))
     return TokenBackend(tokenizer, torch_runner(model), budget=CPU_BUDGET if model.device.type == "cpu" else GPU_BUDGET)

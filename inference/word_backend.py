@@ -3,58 +3,59 @@
 import numpy as np
 import torch
 
-from ecmag.auto import ECMAGForSequenceClassification
-from ecmag.inference.batching import TokenBackend, all_logits, batches_by_length
-from ecmag.inference.words import Alphabet, WordIndex, index_words
+from ecmag.auto import ECMAGForSequenceClassification, ECMAGTokenizer
+from ecmag.inference.batching import all_logits, batches_by_length
+from ecmag.inference.words import Alphabet, SpelledWords, WordIndex, index_words, spans
 from ecmag.ngram_encoder import lay_out
 
 # Both are sized so that a step's arrays stay in the processor's cache.
-WORDS_A_STEP, POSITIONS_A_BATCH = 2048, 8192
+WORDS_A_STEP, POSITIONS_A_BATCH = 2048, 16_384
 
 
 class WordBackend:
     """Spells, hashes and embeds each distinct word of a call once, and leaves the tokenizer out."""
 
-    def __init__(self, model: ECMAGForSequenceClassification, token_backend: TokenBackend) -> None:
-        self.model, self.encoder, self.token_backend = model, model.ecmag.encoder, token_backend
-        tokenizer = token_backend.tokenizer
+    def __init__(self, model: ECMAGForSequenceClassification, tokenizer: ECMAGTokenizer) -> None:
+        self.model, self.encoder, self.device = model, model.ecmag.encoder, model.device
         self.alphabet = Alphabet(tokenizer.get_vocab())
         self.max_characters = tokenizer.model_max_length - tokenizer.num_special_tokens_to_add()
 
     @torch.inference_mode()
     def __call__(self, texts: list[str]) -> np.ndarray:
         index = index_words(texts)
-        vectors, keys = self._embed(index.words)
-        config, device = self.model.config, self.model.device
-        logits = np.empty((len(texts), 1 + len(config.branches), config.num_labels), np.float32)
-
-        # The tokenizer cuts the few comments that are too long, so that the rule for cutting stands once.
-        is_long = self._characters(index) > self.max_characters
-        if is_long.any():
-            logits[is_long] = self.token_backend([texts[number] for number in np.flatnonzero(is_long)])
-
-        rest = np.flatnonzero(~is_long)
-        rows = torch.from_numpy(np.append(0, index.rows + 1)).to(device)
-        for batch in batches_by_length(index.counts[rest], POSITIONS_A_BATCH):
-            comments = rest[batch]
-            starts, counts = (torch.from_numpy(each[comments]).to(device) for each in (index.starts, index.counts))
-            positions, mask = lay_out(starts, counts)
+        words, index = _truncate(self.alphabet.encode(index.words), index, self.max_characters)
+        vectors, keys = self._embed(words)
+        rows, starts, counts = map(self._tensor, (np.append(0, index.rows + 1), index.starts, index.counts))
+        batches, logits = list(batches_by_length(index.counts, POSITIONS_A_BATCH)), []
+        for batch in map(self._tensor, batches):
+            positions, mask = lay_out(starts[batch], counts[batch])
             states = self.encoder.arrange(vectors, keys, rows[positions])
-            logits[comments] = all_logits(self.model, encoder_states=states, attention_mask=mask).cpu().numpy()
-        return logits
+            logits.append(all_logits(self.model, encoder_states=states, attention_mask=mask))
+        return torch.cat(logits).cpu().numpy()[np.concatenate(batches).argsort()]
 
-    def _embed(self, words: list[str]) -> tuple[torch.Tensor, torch.Tensor]:
-        vectors, keys = [], []
-        for start in range(0, max(len(words), 1), WORDS_A_STEP):
-            characters = torch.from_numpy(self.alphabet.encode(words[start : start + WORDS_A_STEP]))
-            step_vectors, step_keys = self.encoder.embed_words(characters.to(self.model.device))
-            padding = 1 if start else 0  # only the first step's row of padding is kept
-            vectors.append(step_vectors[padding:])
-            keys.append(step_keys[padding:])
-        return torch.cat(vectors), torch.cat(keys)
+    def _embed(self, words: SpelledWords) -> tuple[torch.Tensor, torch.Tensor]:
+        steps = np.split(words.characters, words.bounds[WORDS_A_STEP:-1:WORDS_A_STEP])
+        vectors, keys = zip(*(self.encoder.embed_words(self._tensor(step)) for step in steps), strict=True)
+        return _join(vectors), _join(keys)
 
-    @staticmethod
-    def _characters(index: WordIndex) -> np.ndarray:
-        sizes = np.fromiter(map(len, index.words), np.int64, len(index.words)) + 1
-        totals = np.append(0, sizes[index.rows].cumsum())
-        return totals[index.starts + index.counts] - totals[index.starts]
+    def _tensor(self, array: np.ndarray) -> torch.Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+
+def _join(steps: tuple[torch.Tensor, ...]) -> torch.Tensor:
+    """Every step opens with a row of padding, of which the first is kept."""
+    return torch.cat([steps[0], *(step[1:] for step in steps[1:])])
+
+
+def _truncate(words: SpelledWords, index: WordIndex, limit: int) -> tuple[SpelledWords, WordIndex]:
+    """Cut comments after `limit` ids, as the tokenizer does. What is left of a word that is cut becomes a new word."""
+    offsets = np.append(0, np.diff(words.bounds)[index.rows].cumsum())
+    long = np.flatnonzero(offsets[index.starts + index.counts] - offsets[index.starts] > limit)
+    if not len(long):
+        return words, index
+    ends = offsets[index.starts[long]] + limit
+    last = offsets.searchsorted(ends) - 1
+    stumps = words.characters[spans(words.bounds[index.rows[last]], ends - offsets[last])]
+    index.rows[last] = len(index.words) + np.arange(len(long))
+    index.counts[long] = last + 1 - index.starts[long]
+    return SpelledWords(np.append(words.characters, stumps)), index

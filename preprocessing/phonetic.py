@@ -36,7 +36,9 @@ LATIN_MARK = "·"
 ALIKE = bytes.maketrans(b"gdbjcwfzqx123456789", b"ktpssvpskk000000000")
 
 # Controls, apostrophes, joiners, variation selectors, skin tones, broken text and the tokenizer's own word mark.
-SILENT = re.compile("[\x00-\x08\x0e-\x1b'’\u200b-\u200f\u2581\ud800-\udfff\ufe0e\ufe0f\ufeff\ufffd\U0001f3fb-\U0001f3ff]")
+SILENT = re.compile(
+    "[\x00-\x08\x0e-\x1b'’\u200b-\u200f\u2581\ud800-\udfff\ufe0e\ufe0f\ufeff\ufffd\U0001f3fb-\U0001f3ff]"
+)
 LINK = re.compile(r"https?://\S+|www\.\S+")
 HANDLE = re.compile(r"@[\w.-]+")
 STRETCH = re.compile(r"(.)\1\1+")

@@ -9,7 +9,6 @@ from transformers import XLMRobertaConfig, XLMRobertaForMaskedLM, XLMRobertaToke
 from ecmag import ECMAGConfig, ECMAGForSequenceClassification, ECMAGTokenizer
 from ecmag.ngram_encoder import FIRST_TOKENS
 
-
 LETTERS = [*string.ascii_letters, *string.digits, *string.punctuation, *map(chr, range(0xB82, 0xBCE)), "🔥"]
 CHARACTERS = [(piece, -5.0) for piece in dict.fromkeys([*FIRST_TOKENS, *LETTERS, "<mask>"])]
 PIECES = CHARACTERS + [(f"▁{word}", -1.0) for word in ["super", "good", "bad", "movie", "mass", "waste", "படம்"]]

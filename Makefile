@@ -1,0 +1,35 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: run test lint typecheck wheel-check
+
+run: $(VENV)/base
+	$(BIN)/ecmag predict examples/comments.csv
+
+test: $(VENV)/dev lint typecheck
+	$(BIN)/pytest -q
+
+lint: $(VENV)/dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+
+# mypy needs the package's folder to be called ecmag.
+typecheck: $(VENV)/dev
+	mkdir -p build/mypy && ln -sfn ../.. build/mypy/ecmag
+	$(BIN)/mypy
+
+wheel-check: $(VENV)/dev
+	bash .ci/check-wheel $(abspath $(BIN))/python
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/base: setup.cfg constraints.txt | $(BIN)/pip
+	$(INSTALL) .
+	touch $@
+
+$(VENV)/dev: setup.cfg constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[dev,demo,google,onnx,rebuild]'
+	touch $@ $(VENV)/base
