@@ -154,10 +154,10 @@ class ECMAGModel(ECMAGPreTrainedModel):
     def __init__(self, config: ECMAGConfig) -> None:
         super().__init__(config)
         if config.encoder_type == "ngram":
-            self.encoder = NgramEncoder(config)
+            self.encoder: Any = NgramEncoder(config)
         else:
             self.encoder = AutoModel.from_config(config.encoder_config, add_pooling_layer=False)
-        self.branches = nn.ModuleDict({name: BRANCH_CLASSES[name](config) for name in config.branches})
+        self.branches: Any = nn.ModuleDict({name: BRANCH_CLASSES[name](config) for name in config.branches})
         self.post_init()
         self.freeze_encoder()
 
@@ -243,7 +243,7 @@ class ECMAGForSequenceClassification(ECMAGPreTrainedModel):
 
     def _add_output_layers(self) -> None:
         count = self.config.num_labels
-        self.heads = nn.ModuleDict(
+        self.heads: Any = nn.ModuleDict(
             {name: nn.Linear(branch.output_size, count) for name, branch in self.ecmag.branches.items()}
         )
         self.fusion = Fusion(len(self.heads) * count, count)

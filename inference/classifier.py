@@ -50,10 +50,11 @@ class Classifier:
     def predict(self, texts: str | Iterable[str]) -> list[Prediction]:
         """One prediction for each comment, in order."""
         probabilities = self.predict_proba(texts)
-        labels = self.labels
+        # Rows made one at a time, since a list for each would set off Python's garbage collector.
+        labels, rows = self.labels, zip(*probabilities.T.tolist(), strict=True)
         return [
             Prediction(labels[best], row[best], dict(zip(labels, row, strict=True)))
-            for best, row in zip(probabilities.argmax(1).tolist(), probabilities.tolist(), strict=True)
+            for best, row in zip(probabilities.argmax(1).tolist(), rows, strict=True)
         ]
 
     def predict_proba(self, texts: str | Iterable[str]) -> np.ndarray:

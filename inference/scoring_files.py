@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     # A classifier, or a function that makes one given a sample of the comments.
     Model = Classifier | Callable[[list[str]], Classifier]
 
-CHUNK_ROWS = 20_480
+CHUNK_ROWS = 32_768
 SAMPLE_SIZE = 1000
 DECIMALS = 4
 

@@ -112,6 +112,11 @@ def test_both_of_the_papers_branches_compute_in_float32(language):
     assert {"cnnt", "mhgru"} <= set(model.ecmag.branches)
 
 
+def test_trust_remote_code_is_harmless():
+    classify = pipeline("text-classification", model=ecmag.model_path("tamil"), trust_remote_code=True)
+    assert classify("padam semma")[0]["label"] == "positive"
+
+
 def test_the_models_and_their_resources_fit_in_40_megabytes():
     root = Path(ecmag.model_path("tamil")).parent.parent
     files = [*root.glob("models/**/*.*"), *root.glob("preprocessing/resources/*")]

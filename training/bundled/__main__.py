@@ -16,7 +16,7 @@ from ecmag.training.bundled.corpus import Corpus
 from ecmag.training.bundled.linear import NgramFeatures
 from ecmag.training.bundled.network import RECIPES, network_logits
 from ecmag.training.bundled.reporting import ablation, write_card
-from ecmag.training.bundled.student import EPOCHS, distil, new_student, save_student
+from ecmag.training.bundled.student import distil, new_student, save_student
 from ecmag.training.bundled.teacher import Teacher, svm_logits, traits
 from ecmag.training.bundled.vectors import look_up, pretrain
 
@@ -46,21 +46,21 @@ def build_teacher(data: Path, work: Path) -> Teacher:
     comments = stage(work / "comments.parquet", lambda draft: gather_comments(data).to_parquet(draft))
     corpus = Corpus(pd.read_parquet(comments))
     vectors = array_stage(work / "vectors.npy", lambda: look_up(pretrain(data), corpus))
-    networks = sum(
+    networks = [
         array_stage(work / f"network-{seed}.npy", partial(network_logits, corpus, vectors, recipe, seed=seed))
         for seed, recipe in enumerate(RECIPES)
-    )
+    ]
     features = cache(lambda: NgramFeatures(corpus))
     svms = array_stage(work / "svms.npy", lambda: svm_logits(corpus, features()))
     return Teacher(
-        corpus, svms, networks / len(RECIPES), array_stage(work / "traits.npy", lambda: traits(corpus, features()))
+        corpus, svms, np.mean(networks, 0), array_stage(work / "traits.npy", lambda: traits(corpus, features()))
     )
 
 
 def build_student(teacher: Teacher, language: str, folder: Path) -> None:
     """Distil one language's model."""
     model = new_student(teacher.corpus, language)
-    distil(model, teacher.corpus, teacher.lesson(language), epochs=EPOCHS[language])
+    distil(model, teacher.corpus, teacher.lesson(language))
     save_student(model, teacher.corpus, language, folder)
 
 

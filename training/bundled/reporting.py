@@ -32,7 +32,8 @@ SMALL_CORPUS_LIMITS = (
 
 def ablation(teacher: Teacher, models: Path) -> str:
     """A Markdown table of weighted F1 on each dev split."""
-    corpus, lines = teacher.corpus, {}
+    corpus = teacher.corpus
+    lines: dict[str, str] = {}
     for source in SOURCES:
         rows = corpus.rows([source], "dev")
         classifier = Classifier(models / ("tamil" if source == YOUTUBE else source))

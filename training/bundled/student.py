@@ -1,5 +1,6 @@
 """A bundled model: a small ECMAG whose n-gram branch starts as an SVM, and which learns the teacher's answers."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from ecmag.training.calibration import fit_temperature
 
 # The word and n-gram tables' rows. They are nearly all of a model's size, so they follow the size of its data.
 BUCKETS = {"tamil": (2**17, 2**19), "malayalam": (2**16, 2**19), "kannada": (2**16, 2**18)}
-EPOCHS = {"tamil": 3, "malayalam": 3, "kannada": 3}
+EPOCHS = 3
 # In characters of both spellings: about 120 words.
 MAX_LENGTH = 2048
 # Keeps the n-gram table's values below 1, where a usual learning rate can still fine-tune them.
@@ -57,7 +58,7 @@ def new_student(corpus: Corpus, language: str) -> ECMAGForSequenceClassification
     return model
 
 
-def distil(model: ECMAGForSequenceClassification, corpus: Corpus, lesson: Lesson, *, epochs: int) -> None:
+def distil(model: ECMAGForSequenceClassification, corpus: Corpus, lesson: Lesson) -> None:
     """Train the student on the teacher's probabilities."""
     rng = np.random.default_rng(0)
     targets = torch.zeros(len(corpus.table), model.config.num_labels)
@@ -83,7 +84,7 @@ def distil(model: ECMAGForSequenceClassification, corpus: Corpus, lesson: Lesson
         {"params": encoder.ngram_embeddings.parameters(), "lr": 1e-3, "weight_decay": 0},
     ]
     model.train()
-    optimise(groups, [rows for _ in range(epochs) for rows in corpus.batches(lesson.rows, 512, rng)], loss)
+    optimise(groups, [rows for _ in range(EPOCHS) for rows in corpus.batches(lesson.rows, 512, rng)], loss)
     model.eval()
 
 
@@ -102,8 +103,18 @@ def save_student(model: ECMAGForSequenceClassification, corpus: Corpus, language
         preprocessing={"preset": "phonetic", "language": language},
         model_max_length=MAX_LENGTH,
     ).save_pretrained(folder)
+    _leave_code_out(folder)
+    (folder / "model.safetensors").chmod(0o644)  # it is written private, and would be installed so
+
+
+def _leave_code_out(folder: Path) -> None:
+    """The package holds the code. A pointer to a copy would make `trust_remote_code=True` fail."""
     for code in folder.glob("*.py"):
         code.unlink()
+    path = folder / "tokenizer_config.json"
+    settings = json.loads(path.read_bytes())
+    del settings["auto_map"]
+    path.write_text(json.dumps(settings, indent=2) + "\n")
 
 
 def _run(model: ECMAGForSequenceClassification, corpus: Corpus, rows: np.ndarray) -> Any:
