@@ -24,12 +24,15 @@ logger = logging.getLogger(__name__)
 def read_delimited(source: Source, text_column: str | None) -> Table:
     """Read a text file as a table, or as one comment a line."""
     with source.text() as text:
-        head = list(islice(io.StringIO(text.read(_HEAD_CHARACTERS), newline=""), _HEAD_LINES))
+        start = text.read(_HEAD_CHARACTERS)
+    # A lone carriage return ends lines only if it ends the first. Elsewhere it is in a comment: pandas leaves it bare.
+    newline = "" if io.StringIO(start, newline="").readline().endswith("\r") else "\n"
+    head = list(islice(io.StringIO(start, newline=newline), _HEAD_LINES))
     dialect = find_dialect(head, source.suffix, text_column)
     dialect.layout.announce(source.name, split_lines(head, dialect.separator))
     if dialect == Dialect(Layout(["text"])):
         logger.warning("%s: no header found, so the first line is read as a comment too.", source.name)
-    rows = partial(_table_rows, source, dialect) if dialect.quoted else partial(_plain_rows, source)
+    rows = partial(_table_rows, source, newline, dialect) if dialect.quoted else partial(_plain_rows, source, newline)
     return Table(source.name, dialect.layout.columns, rows, text_column)
 
 
@@ -37,18 +40,18 @@ def _lines(text: TextIO) -> Iterator[str]:
     return iter(partial(text.readline, MAX_LINE_LENGTH), "")
 
 
-def _plain_rows(source: Source) -> Iterator[Row]:
-    with source.text() as text:
+def _plain_rows(source: Source, newline: str) -> Iterator[Row]:
+    with source.text(newline=newline) as text:
         for number, line in enumerate(_lines(text), 1):
             if not line.isspace():
                 yield number, [line.rstrip("\r\n")]
 
 
-def _table_rows(source: Source, dialect: Dialect) -> Iterator[Row]:
+def _table_rows(source: Source, newline: str, dialect: Dialect) -> Iterator[Row]:
     layout, separator, width = dialect.layout, dialect.separator, len(dialect.layout.columns)
     # These are often written with no quoting at all.
     loose = separator in ("\t", ONE_COLUMN) or layout.label is not None
-    with source.text() as text:
+    with source.text(newline=newline) as text:
         records = split_records(_lines(text), separator, spaced=dialect.spaced, loose=loose, width=width)
         try:
             for number, cells in islice(records, layout.header + 1, None):

@@ -8,6 +8,8 @@ from ecmag.tables.table import MAX_CELL_LENGTH
 
 MAX_LINE_LENGTH = 20 * MAX_CELL_LENGTH
 HOW_TO_QUOTE = 'Put the cell in quotes, and write each quote inside it as "".'
+# Stands in for a carriage return within a line, at which the csv module would stop. No decoded text holds it.
+_RETURN = "\udffe"
 _TOO_LONG = f"a cell may hold {MAX_CELL_LENGTH:,} characters, and a line {MAX_LINE_LENGTH:,}."
 
 
@@ -21,13 +23,16 @@ def split_records(
     """Each record's first line number and cells. If `loose`, a quote that encloses no cell is only a character."""
     lines = iter(lines)
     number, taken, returned = 1, list[str](), list[str]()
-    may_swallow_rows = loose and width > 1
+    may_swallow_rows, has_return = loose and width > 1, False
 
     def feed() -> Iterator[str]:
+        nonlocal has_return
         for line in chain(iter(lambda: returned.pop() if returned else "", ""), lines):
             if len(line) >= MAX_LINE_LENGTH:
                 raise MalformedRowError(number, f"{_TOO_LONG} Shorten it, or remove the row.")
             taken.append(line)
+            if "\r" in (body := line.rstrip("\r\n")):
+                has_return, line = True, body.replace("\r", _RETURN) + line[len(body) :]
             yield line
 
     while True:
@@ -38,8 +43,8 @@ def split_records(
                         problem = f"a quote opens here and takes in {len(taken) - 1} more row(s). {HOW_TO_QUOTE}"
                         raise MalformedRowError(number, problem)
                     may_swallow_rows = False  # a true cell of several lines: whatever wrote this does quote
-                yield number, cells
-                number += len(taken)
+                yield number, [cell.replace(_RETURN, "\r") for cell in cells] if has_return else cells
+                number, has_return = number + len(taken), False
                 taken.clear()
             return
         except csv.Error as error:

@@ -41,10 +41,10 @@ class Source:
                 raise ECMAGError(f"{self.name} is a damaged gzip file ({error}). Copy or pack it again.") from error
 
     @contextmanager
-    def text(self, *, errors: str = "strict") -> Iterator[TextIO]:
+    def text(self, *, errors: str = "strict", newline: str = "") -> Iterator[TextIO]:
         """Open from the start as Unicode text, with its line ends as they are."""
         encoding = json.detect_encoding(self.start(4))
-        with self.binary() as file, io.TextIOWrapper(file, encoding, errors, newline="") as text:
+        with self.binary() as file, io.TextIOWrapper(file, encoding, errors, newline=newline) as text:
             try:
                 yield text
             except UnicodeDecodeError as error:

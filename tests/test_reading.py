@@ -104,6 +104,19 @@ def test_a_table_reads_the_same_however_it_is_saved(save, name):
     assert read(save(SAME_TABLE[name], name)) == [HEADER, *ROWS]
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("pandas.csv", "comment,id\nfirst,1\nsemma\rpadam,2\n"),
+        ("pandas.tsv", "id\tcomment\r\n1\tfirst\r\n2\tsemma\rpadam\r\n"),
+        ("one column.csv", "comment\nfirst\nsemma\rpadam\n"),
+        ("lines.txt", "first\nsemma\rpadam\n"),
+    ],
+)
+def test_a_bare_carriage_return_stays_in_its_comment(save, name, content):
+    assert comments(save(content, name)) == ["first", "semma\rpadam"]
+
+
 @pytest.mark.parametrize("name", SAME_TABLE)
 def test_a_table_reads_the_same_from_standard_input(save, name):
     assert read(save(SAME_TABLE[name], "-")) == [HEADER, *ROWS]
