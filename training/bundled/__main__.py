@@ -17,7 +17,7 @@ from ecmag.training.bundled.linear import NgramFeatures
 from ecmag.training.bundled.network import RECIPES, network_logits
 from ecmag.training.bundled.reporting import ablation, write_card
 from ecmag.training.bundled.student import distil, new_student, save_student
-from ecmag.training.bundled.teacher import Teacher, svm_logits, traits
+from ecmag.training.bundled.teacher import Teacher, linear_logits, traits
 from ecmag.training.bundled.vectors import look_up, pretrain
 
 
@@ -51,9 +51,9 @@ def build_teacher(data: Path, work: Path) -> Teacher:
         for seed, recipe in enumerate(RECIPES)
     ]
     features = cache(lambda: NgramFeatures(corpus))
-    svms = array_stage(work / "svms.npy", lambda: svm_logits(corpus, features()))
+    linear = array_stage(work / "linear.npy", lambda: linear_logits(corpus, features()))
     return Teacher(
-        corpus, svms, np.mean(networks, 0), array_stage(work / "traits.npy", lambda: traits(corpus, features()))
+        corpus, linear, np.mean(networks, 0), array_stage(work / "traits.npy", lambda: traits(corpus, features()))
     )
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from scipy import sparse
+from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 from ecmag.auto import ECMAGConfig
@@ -43,8 +44,10 @@ class NgramFeatures:
         self._pairs = WHOLE_WORD_WEIGHT * bags(hash_pairs(keys, next_keys), bounds)
         self._words = _counts(index.rows, bounds, len(index.words))
 
-    def fit(self, rows: np.ndarray, labels: np.ndarray, *, cost: float, contrast: bool = False) -> LinearModel:
-        """A linear SVM on TF-IDF. Two labels give one logit. `contrast` favours features that lean to a label."""
+    def fit(
+        self, rows: np.ndarray, labels: np.ndarray, *, cost: float, contrast: bool = False, logistic: bool = False
+    ) -> LinearModel:
+        """An SVM or logistic regression on TF-IDF. Two labels give one logit. `contrast` favours telling features."""
         counts = self._words[rows] @ self._of_words + self._pairs[rows]
         frequencies = np.bincount(counts.indices, minlength=counts.shape[1])
         idf = (np.log(len(rows) / (1 + frequencies)) + 1) * (frequencies >= 2)
@@ -53,10 +56,14 @@ class NgramFeatures:
         scales = _contrasts(features, labels) if contrast else np.ones(len(used))
         features = (features * scales).tocsr()
         features.indices, features.indptr = sparse.safely_cast_index_arrays(features, np.int32)
-        svm = LinearSVC(C=cost, tol=0.1, dual=True, random_state=0).fit(features, labels)
-        evidence = np.zeros((len(idf), len(svm.coef_)), np.float32)
-        evidence[used] = MARGIN_SCALE * svm.coef_.T * (idf[used] * scales)[:, None]
-        return LinearModel(evidence, (idf**2).astype(np.float32), MARGIN_SCALE * svm.intercept_)
+        if logistic:
+            scale, learner = 1.0, LogisticRegression(C=cost, solver="newton-cg", tol=1e-3)
+        else:
+            scale, learner = MARGIN_SCALE, LinearSVC(C=cost, tol=0.1, dual=True, random_state=0)
+        learner.fit(features, labels)
+        evidence = np.zeros((len(idf), len(learner.coef_)), np.float32)
+        evidence[used] = scale * learner.coef_.T * (idf[used] * scales)[:, None]
+        return LinearModel(evidence, (idf**2).astype(np.float32), scale * learner.intercept_)
 
     def logits(self, model: LinearModel) -> np.ndarray:
         """The model's logits for every comment."""

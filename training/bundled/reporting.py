@@ -41,8 +41,8 @@ def ablation(teacher: Teacher, models: Path) -> str:
         student, ensemble = classifier.predict_proba(texts), partial(teacher.probabilities, source, rows)
         offsets = np.array(classifier.config.logit_offsets) / classifier.config.temperature
         answers = {
-            "The source's SVMs alone": ensemble(svm_share=1),
-            "The networks alone": ensemble(svm_share=0),
+            "The linear models alone": ensemble(linear_share=1),
+            "The networks alone": ensemble(linear_share=0),
             "Both: the teacher": ensemble(),
             "The bundled model": student,
             "... without prior offsets": np.log(student) - offsets,
@@ -72,7 +72,7 @@ def write_card(folder: Path, language: str, data: Path) -> None:
         languages=[language],
         results=results,
         description=f"The sentiment of {name} comments, mixed with English or not, in Latin letters or {name}'s own. "
-        "A small, fast model, distilled from an average of SVMs and networks.",
+        "A small, fast model, distilled from an average of linear models and networks.",
         credits=CREDITS,
         limits=TAMIL_LIMITS if language == "tamil" else [limit.format(name=name) for limit in SMALL_CORPUS_LIMITS],
         model_id=language,

@@ -12,7 +12,7 @@ from ecmag.auto import ECMAGConfig, ECMAGForSequenceClassification, ECMAGTokeniz
 from ecmag.training.bundled.corpus import Corpus
 from ecmag.training.bundled.linear import NgramFeatures
 from ecmag.training.bundled.optimisation import apply, optimise
-from ecmag.training.bundled.teacher import SVM_COSTS, SVM_SHARE, Lesson, prior_offsets
+from ecmag.training.bundled.teacher import LINEAR_SHARES, SVM_COSTS, Lesson, prior_offsets
 from ecmag.training.calibration import fit_temperature
 
 # The word and n-gram tables' rows. They are nearly all of a model's size, so they follow the size of its data.
@@ -49,7 +49,7 @@ def new_student(corpus: Corpus, language: str) -> ECMAGForSequenceClassification
     svm = NgramFeatures(corpus, ngram_buckets).fit(train, corpus.labels[train], cost=SVM_COSTS[language])
     # An n-gram that the SVM never saw may still gain evidence, but adds nothing to a comment's length.
     table = np.column_stack([svm.evidence * EVIDENCE_SCALE, svm.squared_idf * EVIDENCE_SCALE**2])
-    weight = SVM_SHARE * len(config.branches)  # fusion starts as the branches' average
+    weight = LINEAR_SHARES[language] * len(config.branches)  # fusion starts as the branches' average
     with torch.no_grad():
         model.ecmag.encoder.word_embeddings.weight.normal_(std=0.02)
         model.ecmag.encoder.ngram_embeddings.weight.copy_(torch.from_numpy(table))

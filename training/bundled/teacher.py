@@ -1,4 +1,4 @@
-"""The teacher: SVMs and networks averaged, and what it asks of each language's student."""
+"""The teacher: linear models and networks averaged, and what it asks of each language's student."""
 
 from functools import partial
 from typing import NamedTuple
@@ -12,7 +12,9 @@ from ecmag.training.bundled.corpus import Corpus
 from ecmag.training.bundled.linear import NgramFeatures
 
 SVM_COSTS = {"tamil": 0.08, "malayalam": 0.25, "kannada": 0.15, YOUTUBE: 0.3}
-SVM_SHARE = 0.45
+# The networks have no unlabelled comments to draw on in the two small corpora, so linear models count for more there.
+LINEAR_SHARES = {"tamil": 0.45, "malayalam": 0.6, "kannada": 0.6, YOUTUBE: 0.45}
+LOGISTIC_COSTS = {"malayalam": 4, "kannada": 4}
 # How much of the log prior is subtracted. One value suits every dev split, and none is large enough to choose alone.
 PRIOR_STRENGTH = 0.4
 RAREST_PRIOR = 0.04
@@ -35,13 +37,16 @@ def prior_offsets(corpus: Corpus, source: str) -> np.ndarray:
     return PRIOR_STRENGTH * (rarity - rarity.mean())
 
 
-def svm_logits(corpus: Corpus, features: NgramFeatures) -> np.ndarray:
-    """How each source's two SVMs label every comment, shaped (comment, source, label)."""
+def linear_logits(corpus: Corpus, features: NgramFeatures) -> np.ndarray:
+    """How each source's linear models label every comment, shaped (comment, source, label)."""
 
     def average(source: str) -> np.ndarray:
         rows = corpus.rows([source], "train")
         fit = partial(features.fit, rows, corpus.labels[rows], cost=SVM_COSTS[source])
-        return (features.logits(fit()) + features.logits(fit(contrast=True))) / 2
+        models = [fit(), fit(contrast=True)]
+        if source in LOGISTIC_COSTS:
+            models.append(fit(cost=LOGISTIC_COSTS[source], logistic=True))
+        return np.mean([features.logits(model) for model in models], 0)
 
     return np.stack([average(source) for source in SOURCES], 1)
 
@@ -57,14 +62,15 @@ def traits(corpus: Corpus, features: NgramFeatures) -> np.ndarray:
 class Teacher:
     """Labels every comment of the corpus for each language."""
 
-    def __init__(self, corpus: Corpus, svms: np.ndarray, networks: np.ndarray, traits: np.ndarray) -> None:
-        self.corpus, self.svms, self.networks = corpus, svms, networks
+    def __init__(self, corpus: Corpus, linear: np.ndarray, networks: np.ndarray, traits: np.ndarray) -> None:
+        self.corpus, self.linear, self.networks = corpus, linear, networks
         self.film, self.english = traits.T
 
-    def probabilities(self, source: str, rows: np.ndarray, *, svm_share: float = SVM_SHARE) -> np.ndarray:
+    def probabilities(self, source: str, rows: np.ndarray, *, linear_share: float | None = None) -> np.ndarray:
         """As one source would label the comments."""
         column = SOURCES.index(source)
-        logits = svm_share * self.svms[rows, column] + (1 - svm_share) * self.networks[rows, column]
+        share = LINEAR_SHARES[source] if linear_share is None else linear_share
+        logits = share * self.linear[rows, column] + (1 - share) * self.networks[rows, column]
         return softmax(logits + prior_offsets(self.corpus, source), 1).astype(np.float32)
 
     def lesson(self, language: str) -> Lesson:
