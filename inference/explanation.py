@@ -1,9 +1,9 @@
 """Why a comment got its label: what happens when each word is left out."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ import regex
 
 from ecmag.inference.classifier import Classifier
 
-BATCH_SIZE = 64
+BATCH_SIZE = 256
 
 # A flag, a pictograph or a keycap, then its skin tone and whatever is joined to it.
 EMOJI_START = r"\p{Regional_Indicator}{1,2}+|\p{Extended_Pictographic}|[#*0-9]\uFE0F?\u20E3"
@@ -84,7 +84,8 @@ def _explain_batch(classifier: Classifier, texts: list[str]) -> Iterator[Explana
 
     tokenizer, branches = classifier.tokenizer, classifier.branch_proba(texts)
     heads = [_head(tokenizer, text) for text in texts]
-    places = [_places_to_weigh(tokenizer, head) for head in heads]
+    preprocess = cache(tokenizer.preprocess)
+    places = [_places_to_weigh(head, preprocess, tokenizer.model_max_length) for head in heads]
     # For each comment: itself, then itself without each word.
     trials = [[head, *(leave_out(head, *span) for span in spans)] for head, spans in zip(heads, places, strict=True)]
     results = np.split(classifier.predict_proba(chain(*trials)), np.cumsum(list(map(len, trials)))[:-1])
@@ -118,10 +119,10 @@ def _head(tokenizer: Any, text: str) -> str:
     return text[: bisect_left(range(len(text)), True, key=lambda end: encode(text[:end]) == tokens)]
 
 
-def _places_to_weigh(tokenizer: Any, head: str) -> list[tuple[int, int]]:
+def _places_to_weigh(head: str, preprocess: Callable[[str], str], max_length: int) -> list[tuple[int, int]]:
     # A word that survives preprocessing takes a token or more, which bounds the work on any comment.
-    places = (match.span() for match in WORD.finditer(head) if tokenizer.preprocess(match[0]).strip())
-    return list(islice(places, min(len(head), tokenizer.model_max_length)))
+    places = (match.span() for match in WORD.finditer(head) if preprocess(match[0]).strip())
+    return list(islice(places, min(len(head), max_length)))
 
 
 def _log_odds(probabilities: np.ndarray, label: int) -> np.ndarray:
