@@ -18,7 +18,7 @@ from ecmag.training.calibration import fit_temperature
 # The word and n-gram tables' rows. They are nearly all of a model's size, so they follow the size of its data.
 BUCKETS = {"tamil": (2**17, 2**19), "malayalam": (2**16, 2**19), "kannada": (2**16, 2**18)}
 EPOCHS = 3
-# In characters of both spellings: about 120 words.
+# In characters of both spellings: about 100 words.
 MAX_LENGTH = 2048
 # Keeps the n-gram table's values below 1, where a usual learning rate can still fine-tune them.
 EVIDENCE_SCALE = 0.1
