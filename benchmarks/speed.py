@@ -14,6 +14,7 @@ from sklearn.metrics import f1_score
 from transformers import pipeline
 
 from ecmag.inference.onnx_export import export
+from ecmag.training.bundled.comments import read_unlabelled
 
 COMMENTS, ROUNDS, SINGLES = 30_000, 5, 1000
 
@@ -27,8 +28,7 @@ def seconds(function: Callable, argument: object) -> float:
 
 def youtube_comments(data: Path, count: int) -> list[str]:
     """Distinct unlabelled comments, the same ones on every run."""
-    paths = sorted((data / "youtube-tamil").glob("unlabelled-*.parquet"))
-    return list(pd.concat(map(pd.read_parquet, paths)).text.sample(count, random_state=7))
+    return list(pd.Series(read_unlabelled(data)).sample(count, random_state=7))
 
 
 def small_models(data: Path) -> None:

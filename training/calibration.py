@@ -30,8 +30,7 @@ def fit_calibration(
     The offsets are one multiple of -log(`priors`), the labels' shares in training: a dev split is too small for more.
     """
     logits, count = np.asarray(logits, np.float64), logits.shape[1]
-    rarity = -np.log(label_priors(labels, count) if priors is None else priors)
-    rarity -= rarity.mean()
+    rarity = label_rarity(label_priors(labels, count) if priors is None else priors)
 
     def score(strength: float) -> float:
         scores = summarise(labels, (logits + strength * rarity).argmax(1), count)
@@ -45,6 +44,12 @@ def label_priors(labels: Sequence[int] | np.ndarray, num_labels: int) -> np.ndar
     """Each label's share. A label that never occurs counts as occurring once."""
     counts = np.bincount(labels, minlength=num_labels).clip(min=1)
     return counts / counts.sum()
+
+
+def label_rarity(priors: np.ndarray) -> np.ndarray:
+    """Each label's negative log share, centred. Prior offsets are a multiple of this."""
+    rarity = -np.log(priors)
+    return rarity - rarity.mean()
 
 
 def fit_temperature(logits: np.ndarray, labels: np.ndarray) -> float:

@@ -10,6 +10,7 @@ from ecmag import LANGUAGES
 from ecmag.training.bundled.comments import SOURCES, YOUTUBE
 from ecmag.training.bundled.corpus import Corpus
 from ecmag.training.bundled.linear import NgramFeatures
+from ecmag.training.calibration import label_rarity
 
 SVM_COSTS = {"tamil": 0.08, "malayalam": 0.25, "kannada": 0.15, YOUTUBE: 0.3}
 # The networks have no unlabelled comments to draw on in the two small corpora, so linear models count for more there.
@@ -33,8 +34,7 @@ class Lesson(NamedTuple):
 
 def prior_offsets(corpus: Corpus, source: str) -> np.ndarray:
     """Logit offsets in favour of a source's rare labels."""
-    rarity = -np.log(corpus.priors(source).clip(min=RAREST_PRIOR))
-    return PRIOR_STRENGTH * (rarity - rarity.mean())
+    return PRIOR_STRENGTH * label_rarity(corpus.priors(source).clip(min=RAREST_PRIOR))
 
 
 def linear_logits(corpus: Corpus, features: NgramFeatures) -> np.ndarray:
