@@ -8,7 +8,7 @@ import numpy as np
 from peers import PEERS, ecmag_model, read
 
 from ecmag import LANGUAGES
-from ecmag.inference import scores
+from ecmag.analysis import scores
 from ecmag.tables.labels import LABELS
 
 

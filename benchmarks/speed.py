@@ -13,8 +13,8 @@ from peers import Predict, ecmag_model, fast_text, read, tfidf
 from sklearn.metrics import f1_score
 from transformers import pipeline
 
-from ecmag.inference.onnx_export import export
-from ecmag.training.bundled.comments import read_unlabelled
+from ecmag.builders.bundled.comments import read_unlabelled
+from ecmag.export.onnx_export import export
 
 COMMENTS, ROUNDS, SINGLES = 30_000, 5, 1000
 

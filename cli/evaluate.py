@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Score the file, then print the figures."""
-    from ecmag.inference.evaluation import Evaluation
+    from ecmag.analysis.evaluation import Evaluation
     from ecmag.pages.rendering import check_page_path, write_page
     from ecmag.tables.labels import match_labels
 

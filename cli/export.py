@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Export, and say how close the result is."""
-    from ecmag.inference.onnx_export import export
+    from ecmag.export.onnx_export import export
 
     gap = export(args.model, args.output, int8=args.int8)
     print(f"Wrote {args.output}. On sample comments, its probabilities are within {gap:.1g} of PyTorch's.")

@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _of_model(args: argparse.Namespace) -> Callable[[str], str]:
-    from ecmag.inference.loading import load_tokenizer, resolve_checkpoint
+    from ecmag.checkpoints.loading import load_tokenizer, resolve_checkpoint
 
     tokenizer = load_tokenizer(resolve_checkpoint(args.model))
     return (lambda text: " ".join(tokenizer(text).tokens())) if args.tokens else tokenizer.preprocess

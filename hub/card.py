@@ -11,12 +11,12 @@ from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
 from ecmag import LANGUAGES, model_path
 from ecmag.auto import ECMAGTokenizer
+from ecmag.checkpoints.loading import CARD, load_config, load_model, load_tokenizer
+from ecmag.checkpoints.locating import HUB_ID
 from ecmag.hub import card_text
 from ecmag.hub.card_text import FIRE_2021_CREDIT, bullets, literal
 from ecmag.hub.examples import example_comments
 from ecmag.hub.requirements import model_packages
-from ecmag.inference.loading import CARD, load_config, load_model, load_tokenizer
-from ecmag.inference.locating import HUB_ID
 
 LANGUAGE_CODES = {"tamil": "ta", "malayalam": "ml", "kannada": "kn"}
 FIRE_2021 = re.compile(r"fire[\W_]?2021|dravidian[\W_]?code[\W_]?mix", re.IGNORECASE)

@@ -10,9 +10,9 @@ from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperation
 from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
 from huggingface_hub.utils import httpx, validate_repo_id
 
+from ecmag.checkpoints.loading import resolve_checkpoint
 from ecmag.errors import ECMAGError
 from ecmag.hub.staging import stage_model, stage_space
-from ecmag.inference.loading import resolve_checkpoint
 
 # Left from an earlier upload, these could be loaded in place of the new model.
 SUPERSEDED = {"model": ("model.safetensors*", "model-*-of-*.safetensors"), "space": ("model/*", "ecmag/*")}

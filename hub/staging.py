@@ -8,10 +8,7 @@ from huggingface_hub import SpaceCardData
 from transformers.dynamic_module_utils import custom_object_save
 
 from ecmag import LANGUAGES, model_path
-from ecmag.errors import require_extra
-from ecmag.hub.card import point_usage_at, write_model_card
-from ecmag.hub.requirements import model_packages, requirements_text
-from ecmag.inference.loading import (
+from ecmag.checkpoints.loading import (
     CARD,
     WEIGHTS,
     WEIGHTS_INDEX,
@@ -20,6 +17,9 @@ from ecmag.inference.loading import (
     load_tokenizer,
     weight_files,
 )
+from ecmag.errors import require_extra
+from ecmag.hub.card import point_usage_at, write_model_card
+from ecmag.hub.requirements import model_packages, requirements_text
 
 PACKAGE = Path(__file__).parent.parent
 # In a clone, the package's folder is also where users keep their runs, data and scripts.

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from ecmag.checkpoints.loading import load_config, load_tokenizer, resolve_checkpoint
 from ecmag.errors import ECMAGError
 from ecmag.inference.backends import load_backend
-from ecmag.inference.loading import load_config, load_tokenizer, resolve_checkpoint
 
 if TYPE_CHECKING:
     from ecmag.inference.explanation import Explanation

@@ -4,8 +4,8 @@ import pytest
 from huggingface_hub import ModelCard
 from transformers import pipeline
 
+from ecmag.checkpoints.loading import load_model
 from ecmag.hub.card import Result, write_model_card
-from ecmag.inference.loading import load_model
 
 RESULTS = [
     Result("FIRE 2021 Tamil", "test", {"weighted_f1": 0.61234, "accuracy": 0.65}),

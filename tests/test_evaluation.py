@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from ecmag import Classifier, ECMAGConfig
+from ecmag.analysis.evaluation import Evaluation
+from ecmag.analysis.scores import calibration_error, summarise
 from ecmag.cli import main
-from ecmag.inference.evaluation import Evaluation
-from ecmag.inference.scores import calibration_error, summarise
 
 TEXTS = ["semma padam", "படம் அருமை", "mokka படம்", "🔥", "<img src=x onerror=alert(1)>", "eppo release?"]
 CORPUS_LABELS = ["Positive", "Positive", "Negative", "Mixed_feelings", "not-Tamil", "unknown_state"]

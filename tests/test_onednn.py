@@ -1,8 +1,8 @@
 import numpy as np
 
-from ecmag.inference.batching import TokenBackend, torch_runner
-from ecmag.inference.loading import load_model, load_tokenizer
-from ecmag.inference.onednn import use_onednn
+from ecmag.checkpoints.loading import load_model, load_tokenizer
+from ecmag.inference.backends.batching import TokenBackend, torch_runner
+from ecmag.inference.backends.onednn import use_onednn
 
 
 def test_onednn_layers_give_the_same_logits(tiny_checkpoint):

@@ -11,10 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ecmag import Classifier, ECMAGError, ECMAGForSequenceClassification
+from ecmag.checkpoints.loading import load_model, load_tokenizer
 from ecmag.cli import main
-from ecmag.inference import onnx_export
-from ecmag.inference.loading import load_model, load_tokenizer
-from ecmag.inference.onnx_export import export
+from ecmag.export import onnx_export
+from ecmag.export.onnx_export import export
 
 DECISIVE = Path(__file__).parent / "saved" / "transformer-1"
 COMMENTS = ["semma padam da", "", "x", "படம் waste 🔥🔥", "good movie " * 200, "<pad> bad </s>", "mass super good"]

@@ -15,10 +15,10 @@ from safetensors.torch import load_file, save_file
 from transformers.utils import hub as transformers_hub
 
 from ecmag import LANGUAGES, Classifier, ECMAGError
+from ecmag.checkpoints.loading import load_model, load_tokenizer
 from ecmag.cli import main
 from ecmag.hub.card import Result, write_model_card
 from ecmag.hub.publish import publish
-from ecmag.inference.loading import load_model, load_tokenizer
 from ecmag.train import train
 
 from .hub_stand_in import TOKEN, Repo, serve

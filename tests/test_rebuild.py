@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 
 from ecmag import LANGUAGES, Classifier
-from ecmag.training.bundled import __main__ as rebuild
-from ecmag.training.bundled import comments, student
-from ecmag.training.bundled.phrases import plain_sentences
+from ecmag.builders.bundled import __main__ as rebuild
+from ecmag.builders.bundled import comments, student
+from ecmag.builders.bundled.phrases import plain_sentences
 
 
 def labelled(language, count, seed):

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from ecmag import Classifier
-from ecmag.inference.onnx_export import export
+from ecmag.export.onnx_export import export
 
 WORDS = ["semma", "padam", "waste", "படம்", "🔥", "mass", "bad"]
 COMMENTS = [" ".join(WORDS[(row * step) % 7] for step in range(1 + row % 9)) + f" {row}" for row in range(300)]

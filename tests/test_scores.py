@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import accuracy_score, f1_score, precision_recall_fscore_support
 
-from ecmag.inference.scores import bootstrap_intervals, calibration_error, confusion_matrix, summarise
+from ecmag.analysis.scores import bootstrap_intervals, calibration_error, confusion_matrix, summarise
 
 
 @pytest.mark.parametrize("rows", [1, 4, 9, 300])

@@ -6,7 +6,7 @@ import torch
 from transformers.modeling_outputs import SequenceClassifierOutput
 
 from ecmag import ECMAGError
-from ecmag.inference.scores import calibration_error, summarise
+from ecmag.analysis.scores import calibration_error, summarise
 from ecmag.training.arguments import DataArguments
 from ecmag.training.calibration import fit_calibration
 from ecmag.training.corpus import load_corpus

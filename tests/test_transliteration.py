@@ -12,12 +12,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ecmag import LANGUAGES
+from ecmag.builders.transliteration.__main__ import main as train
+from ecmag.builders.transliteration.corpus import read_rows
 from ecmag.cli import main
 from ecmag.preprocessing.transliteration import Transliterator, resource_path
 from ecmag.preprocessing.transliteration_script import Script
 from ecmag.preprocessing.transliteration_text import transliterate_text
-from ecmag.training.transliteration.__main__ import main as train
-from ecmag.training.transliteration.corpus import read_rows
 
 QUICK = settings(derandomize=True, max_examples=60, deadline=None)
 SPELLINGS = {

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecmag.inference.scores import summarise
+from ecmag.analysis.scores import summarise
 
 STRENGTHS = np.linspace(0, 1, 11)
 TEMPERATURES = np.geomspace(1 / 8, 8, 241)

@@ -4,7 +4,7 @@ import datasets
 import evaluate
 from transformers import EvalPrediction
 
-from ecmag.inference.scores import summarise
+from ecmag.analysis.scores import summarise
 
 
 class ClassificationScores(evaluate.Metric):

@@ -8,9 +8,9 @@ from transformers import PreTrainedConfig
 
 from ecmag import LANGUAGES
 from ecmag.auto import ECMAGConfig, ECMAGForSequenceClassification, ECMAGTokenizer
+from ecmag.checkpoints.loading import load_model, load_tokenizer, quiet, resolve_checkpoint
 from ecmag.errors import ECMAGError
 from ecmag.inference.language import choose_language
-from ecmag.inference.loading import load_model, load_tokenizer, quiet, resolve_checkpoint
 from ecmag.tables.labels import canonical_labels
 from ecmag.training.arguments import ModelArguments
 from ecmag.training.google import add_google_transliterations

@@ -13,8 +13,8 @@ from transformers import EarlyStoppingCallback, Trainer
 from transformers.trainer_utils import PredictionOutput
 
 from ecmag.auto import ECMAGForSequenceClassification, ECMAGTokenizer
+from ecmag.checkpoints.loading import quiet
 from ecmag.errors import ECMAGError
-from ecmag.inference.loading import quiet
 from ecmag.training.arguments import RunArguments
 from ecmag.training.calibration import fit_calibration, label_priors
 from ecmag.training.features import Collator, FeatureCache

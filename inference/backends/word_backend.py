@@ -4,7 +4,7 @@ import numpy as np
 import torch
 
 from ecmag.auto import ECMAGForSequenceClassification, ECMAGTokenizer
-from ecmag.inference.batching import all_logits, batches_by_length
+from ecmag.inference.backends.batching import all_logits, batches_by_length
 from ecmag.inference.words import Alphabet, SpelledWords, WordIndex, index_words, spans
 from ecmag.ngram_encoder import lay_out
 

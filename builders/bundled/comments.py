@@ -7,11 +7,11 @@ from pathlib import Path
 import pandas as pd
 
 from ecmag import LANGUAGES
+from ecmag.builders.bundled.augmentation import make_copies, rewrite
+from ecmag.builders.bundled.phrases import plain_sentences
 from ecmag.preprocessing.transliteration import Transliterator, resource_path
 from ecmag.tables import read_examples
 from ecmag.tables.labels import LABELS, match_labels
-from ecmag.training.bundled.augmentation import make_copies, rewrite
-from ecmag.training.bundled.phrases import plain_sentences
 
 # The three FIRE corpora, and YouTube comments on other topics. Each source has its own habits of labelling.
 YOUTUBE = "youtube"

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from ecmag import LANGUAGES
-from ecmag.training.bundled.comments import SOURCES, YOUTUBE
-from ecmag.training.bundled.corpus import Corpus
-from ecmag.training.bundled.linear import NgramFeatures
+from ecmag.builders.bundled.comments import SOURCES, YOUTUBE
+from ecmag.builders.bundled.corpus import Corpus
+from ecmag.builders.bundled.linear import NgramFeatures
 from ecmag.training.calibration import label_rarity
 
 SVM_COSTS = {"tamil": 0.08, "malayalam": 0.25, "kannada": 0.15, YOUTUBE: 0.3}

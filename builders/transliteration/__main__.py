@@ -6,10 +6,10 @@ import time
 from pathlib import Path
 
 from ecmag import LANGUAGES
+from ecmag.builders.transliteration.corpus import read_rows
+from ecmag.builders.transliteration.model import train_transliterator
 from ecmag.errors import ECMAGError
 from ecmag.preprocessing.transliteration import Transliterator, resource_path
-from ecmag.training.transliteration.corpus import read_rows
-from ecmag.training.transliteration.model import train_transliterator
 
 
 def score(path: Path, rows: list[list[str]]) -> str:
@@ -26,7 +26,7 @@ def score(path: Path, rows: list[list[str]]) -> str:
 
 def main() -> None:
     """Run the command line."""
-    parser = argparse.ArgumentParser(prog="python -m ecmag.training.transliteration", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m ecmag.builders.transliteration", description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder with transliteration/ and fire2021/")
     parser.add_argument("--languages", nargs="+", choices=LANGUAGES, default=LANGUAGES)
     parser.add_argument("--output", type=Path, help="the folder of the model files (default: the bundled ones')")

@@ -7,11 +7,11 @@ import numpy as np
 import torch
 
 from ecmag.auto import ECMAGTokenizer
-from ecmag.inference.batching import TokenBackend, torch_runner
-from ecmag.inference.loading import load_model
-from ecmag.inference.onednn import use_onednn
-from ecmag.inference.onnx_runner import is_export, onnx_runner
-from ecmag.inference.word_backend import WordBackend
+from ecmag.checkpoints.loading import load_model
+from ecmag.inference.backends.batching import TokenBackend, torch_runner
+from ecmag.inference.backends.onednn import use_onednn
+from ecmag.inference.backends.onnx_runner import is_export, onnx_runner
+from ecmag.inference.backends.word_backend import WordBackend
 
 # Tokens in a batch. A processor is fastest while a transformer's activations stay in its cache.
 CPU_BUDGET, GPU_BUDGET, CHARACTER_BUDGET = 512, 16_384, 32_768

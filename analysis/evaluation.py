@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import regex
 
-from ecmag.inference import scores
+from ecmag.analysis import scores
 
 LATIN = regex.compile(r"\p{Latin}")
 NATIVE = regex.compile(r"[\p{Tamil}\p{Malayalam}\p{Kannada}]")

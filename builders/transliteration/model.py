@@ -6,12 +6,12 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from ecmag.builders.transliteration.alignment import align
+from ecmag.builders.transliteration.corpus import count_native_words, count_roman_words, read_word_pairs
+from ecmag.builders.transliteration.ngrams import to_steps, train_ngrams
 from ecmag.preprocessing.transliteration import Transliterator
 from ecmag.preprocessing.transliteration_script import Script
 from ecmag.tables import atomic_output
-from ecmag.training.transliteration.alignment import align
-from ecmag.training.transliteration.corpus import count_native_words, count_roman_words, read_word_pairs
-from ecmag.training.transliteration.ngrams import to_steps, train_ngrams
 
 NGRAM_COUNT = 560_000
 WORD_COUNT = 150_000

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
-from ecmag.inference.onnx_close_calls import with_second_look
+from ecmag.export.onnx_close_calls import with_second_look
 
 # A few of XLM-R's dimensions dwarf the rest, so one scale for a whole tensor rounds the others away. A scale for each
 # block of a token's vector keeps them, and keeps a comment's score from depending on its batch.

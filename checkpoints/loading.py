@@ -13,9 +13,9 @@ from safetensors.torch import load_file
 from transformers.utils import logging
 
 from ecmag.auto import ECMAGConfig, ECMAGForSequenceClassification, ECMAGTokenizer
+from ecmag.checkpoints.forking import use_one_thread_after_fork
+from ecmag.checkpoints.locating import download, local_folder
 from ecmag.errors import ECMAGError
-from ecmag.inference.forking import use_one_thread_after_fork
-from ecmag.inference.locating import download, local_folder
 
 CONFIG, CARD, ONNX_GRAPH = "config.json", "README.md", "model.onnx"
 WEIGHTS, WEIGHTS_INDEX = "model.safetensors", "model.safetensors.index.json"

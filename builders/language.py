@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from ecmag import LANGUAGES
+from ecmag.builders.transliteration.corpus import read_rows
 from ecmag.errors import ECMAGError, require_extra
 from ecmag.inference.language import (
     BUCKETS,
@@ -22,7 +23,6 @@ from ecmag.inference.language import (
 )
 from ecmag.tables import atomic_output, read_examples
 from ecmag.tables.labels import canonical_labels
-from ecmag.training.transliteration.corpus import read_rows
 
 OTHER = len(LANGUAGES)
 ENGLISH_WORD_COUNT = 20_000
@@ -98,7 +98,7 @@ def _outcome(texts: list[str]) -> str:
 
 def main() -> None:
     """Run the command line."""
-    parser = argparse.ArgumentParser(prog="python -m ecmag.training.language", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m ecmag.builders.language", description=__doc__)
     parser.add_argument(
         "--data", type=Path, required=True, help="the folder with fire2021/, youtube-tamil/ and transliteration/"
     )

@@ -9,10 +9,10 @@ import torch
 from torch import Tensor, nn
 
 from ecmag.auto import ECMAGConfig, ECMAGForSequenceClassification, ECMAGTokenizer
-from ecmag.training.bundled.corpus import Corpus
-from ecmag.training.bundled.linear import NgramFeatures
-from ecmag.training.bundled.optimisation import apply, optimise
-from ecmag.training.bundled.teacher import LINEAR_SHARES, SVM_COSTS, Lesson, prior_offsets
+from ecmag.builders.bundled.corpus import Corpus
+from ecmag.builders.bundled.linear import NgramFeatures
+from ecmag.builders.bundled.optimisation import apply, optimise
+from ecmag.builders.bundled.teacher import LINEAR_SHARES, SVM_COSTS, Lesson, prior_offsets
 from ecmag.training.calibration import fit_temperature
 
 # The word and n-gram tables' rows. They are nearly all of a model's size, so they follow the size of its data.

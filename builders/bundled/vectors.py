@@ -9,9 +9,9 @@ from gensim.models import FastText
 from gensim.models.fasttext import FastTextKeyedVectors
 
 from ecmag import LANGUAGES
+from ecmag.builders.bundled.comments import read_split, read_unlabelled
+from ecmag.builders.bundled.corpus import Corpus
 from ecmag.inference.words import index_words
-from ecmag.training.bundled.comments import read_split, read_unlabelled
-from ecmag.training.bundled.corpus import Corpus
 
 VECTOR_SIZE = 96
 # The unlabelled comments are all Tamil, so the other two languages are heard only by repeating their training splits.

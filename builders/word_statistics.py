@@ -1,4 +1,4 @@
-"""Build the paper preset's word statistics: python -m ecmag.training.word_statistics DATA_FOLDER"""
+"""Build the paper preset's word statistics: python -m ecmag.builders.word_statistics DATA_FOLDER"""
 
 import argparse
 import csv
@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pyarrow.parquet
 
+from ecmag.builders.word_lists import ALSO_ENGLISH, AMBIGUOUS, ROMANISED
 from ecmag.errors import require_extra
 from ecmag.preprocessing.paper_lexicon import (
     ELONGATION,
@@ -24,7 +25,6 @@ from ecmag.preprocessing.paper_lexicon import (
 )
 from ecmag.preprocessing.preprocessing_config import LANGUAGES
 from ecmag.preprocessing.preprocessing_files import RESOURCES, WORD_STATISTICS
-from ecmag.training.word_lists import ALSO_ENGLISH, AMBIGUOUS, ROMANISED
 
 CREDIT = (
     "CC BY-SA 4.0. English counts are from wordfreq (Robyn Speer, 2022, doi 10.5281/zenodo.7199437; CC BY-SA 4.0), "

@@ -9,8 +9,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
 from ecmag.auto import ECMAGConfig
+from ecmag.builders.bundled.corpus import Corpus
 from ecmag.ngram_encoder import WHOLE_WORD_WEIGHT, hash_pairs, hash_words
-from ecmag.training.bundled.corpus import Corpus
 
 BUCKETS = 2**19
 # Brings an SVM's margins to the scale of logits.

@@ -7,11 +7,11 @@ import torch
 from torch import Tensor, nn
 
 from ecmag.auto import ECMAGConfig, ECMAGForSequenceClassification
+from ecmag.builders.bundled.comments import SOURCES
+from ecmag.builders.bundled.corpus import Corpus
+from ecmag.builders.bundled.optimisation import apply, optimise
+from ecmag.builders.bundled.vectors import VECTOR_SIZE
 from ecmag.tables.labels import LABELS
-from ecmag.training.bundled.comments import SOURCES
-from ecmag.training.bundled.corpus import Corpus
-from ecmag.training.bundled.optimisation import apply, optimise
-from ecmag.training.bundled.vectors import VECTOR_SIZE
 
 TABLE_SIZE = 32
 CHANNEL_DROPOUT = 0.15

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from ecmag.checkpoints.loading import ONNX_GRAPH, WEIGHTS, WEIGHTS_INDEX
 from ecmag.errors import ECMAGError, require_extra
-from ecmag.inference.loading import ONNX_GRAPH, WEIGHTS, WEIGHTS_INDEX
 
 ERRORS_ONLY = 3
 

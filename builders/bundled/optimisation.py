@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from ecmag.training.bundled.corpus import Corpus
+from ecmag.builders.bundled.corpus import Corpus
 
 
 def optimise(groups: list[dict[str, Any]], batches: list[np.ndarray], loss: Callable[[np.ndarray], Tensor]) -> None:

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
+from ecmag.analysis.scores import calibration_error, summarise
+from ecmag.builders.bundled.comments import SOURCES, YOUTUBE, read_split
+from ecmag.builders.bundled.teacher import Teacher
 from ecmag.hub.card import Result, write_model_card
 from ecmag.inference.classifier import Classifier
-from ecmag.inference.scores import calibration_error, summarise
 from ecmag.tables.labels import LABELS
-from ecmag.training.bundled.comments import SOURCES, YOUTUBE, read_split
-from ecmag.training.bundled.teacher import Teacher
 
 CREDITS = (
     "Tamil YouTube comments from kamalaak/youtube_comments on GitHub (MIT; the comments remain their writers'): 1.4 "

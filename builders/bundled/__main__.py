@@ -10,15 +10,15 @@ import numpy as np
 import pandas as pd
 
 from ecmag import LANGUAGES
+from ecmag.builders.bundled.comments import gather_comments
+from ecmag.builders.bundled.corpus import Corpus
+from ecmag.builders.bundled.linear import NgramFeatures
+from ecmag.builders.bundled.network import RECIPES, network_logits
+from ecmag.builders.bundled.reporting import ablation, write_card
+from ecmag.builders.bundled.student import distil, new_student, save_student
+from ecmag.builders.bundled.teacher import Teacher, linear_logits, traits
+from ecmag.builders.bundled.vectors import look_up, pretrain
 from ecmag.tables import atomic_output
-from ecmag.training.bundled.comments import gather_comments
-from ecmag.training.bundled.corpus import Corpus
-from ecmag.training.bundled.linear import NgramFeatures
-from ecmag.training.bundled.network import RECIPES, network_logits
-from ecmag.training.bundled.reporting import ablation, write_card
-from ecmag.training.bundled.student import distil, new_student, save_student
-from ecmag.training.bundled.teacher import Teacher, linear_logits, traits
-from ecmag.training.bundled.vectors import look_up, pretrain
 
 
 def stage(path: Path, write: Callable[[Path], object]) -> Path:
@@ -66,7 +66,7 @@ def build_student(teacher: Teacher, language: str, folder: Path) -> None:
 
 def main() -> None:
     """Run the stages in order."""
-    parser = argparse.ArgumentParser(prog="python -m ecmag.training.bundled", description=__doc__)
+    parser = argparse.ArgumentParser(prog="python -m ecmag.builders.bundled", description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds fire2021/ and youtube-tamil/")
     parser.add_argument("--work", type=Path, default=Path("runs/bundled"), help="the models go in its models/ folder")
     args = parser.parse_args()

@@ -11,10 +11,10 @@ import torch
 from torch import Tensor, nn
 
 from ecmag.auto import ECMAGForSequenceClassification, ECMAGTokenizer
+from ecmag.checkpoints.loading import ONNX_GRAPH, load_model, load_tokenizer, resolve_checkpoint
 from ecmag.errors import ECMAGError, require_extra
-from ecmag.inference.batching import Runner, all_logits, torch_runner
-from ecmag.inference.loading import ONNX_GRAPH, load_model, load_tokenizer, resolve_checkpoint
-from ecmag.inference.onnx_runner import onnx_runner
+from ecmag.inference.backends.batching import Runner, all_logits, torch_runner
+from ecmag.inference.backends.onnx_runner import onnx_runner
 from ecmag.tables import atomic_output
 
 OPSET = 20
@@ -50,7 +50,7 @@ def export(model: str | PathLike[str], folder: str | PathLike[str], *, int8: boo
             gap = _check(Path(scratch), tokenizer, expected, FP32_TOLERANCE, "Use the checkpoint itself.")
             graph = onnx.load(Path(scratch, ONNX_GRAPH))
         if int8:
-            from ecmag.inference.onnx_int8 import quantise
+            from ecmag.export.onnx_int8 import quantise
 
             quantise(graph, is_transformer=original.config.encoder_type == "transformer")
         is_large = sum(len(tensor.raw_data) for tensor in graph.graph.initializer) > LARGEST_GRAPH

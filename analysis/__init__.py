@@ -1,0 +1,1 @@
+"""What many scored comments add up to."""

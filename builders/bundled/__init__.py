@@ -1,0 +1,1 @@
+"""Builds the bundled models: `python -m ecmag.builders.bundled DATA`."""

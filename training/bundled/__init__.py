@@ -1,1 +1,0 @@
-"""Builds the bundled models: `python -m ecmag.training.bundled DATA`."""
