@@ -17,14 +17,14 @@ __all__ = [
     "model_path",
 ]
 
-LANGUAGES = ("tamil", "malayalam", "kannada")
+LANGUAGES = ("tamil", "malayalam", "kannada", "telugu")
 
 
 def model_path(language: str) -> str:
     """The folder of the bundled checkpoint for a language."""
     if language.lower() not in LANGUAGES:
         raise ECMAGError(f"There is no bundled model for {language!r}. Choose from {', '.join(LANGUAGES)}.")
-    return str(Path(__file__).parent / "models" / language.lower())
+    return str(Path(__file__).parent / "models" / "small")
 
 
 # These imports take seconds, so the `ecmag` program leaves them to the commands that need a model.

@@ -4,9 +4,11 @@ from typing import Any, ClassVar
 
 from transformers import AutoConfig, PreTrainedConfig
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BRANCHES = ("cnnt", "mhgru", "ngram")
 DEFAULT_LABELS = ("positive", "negative", "mixed", "neutral", "other_language")
+# In a model that tells languages apart, these are the ones that get the label other_language.
+OTHER_LANGUAGES = ("hindi", "other")
 XLM_ROBERTA_BASE = {
     "model_type": "xlm-roberta",
     "vocab_size": 250002,
@@ -21,7 +23,7 @@ class ECMAGConfig(PreTrainedConfig):
 
     model_type = "ecmag"
     sub_configs: ClassVar = {"encoder_config": AutoConfig}
-    keys_to_ignore_at_inference: ClassVar = ["branch_logits", "hidden_states", "attentions"]
+    keys_to_ignore_at_inference: ClassVar = ["branch_logits", "language_logits", "hidden_states", "attentions"]
 
     format_version: int = FORMAT_VERSION
     branches: list[str] | tuple[str, ...] = ("cnnt", "mhgru")
@@ -39,7 +41,14 @@ class ECMAGConfig(PreTrainedConfig):
     word_buckets: int = 65536
     ngram_size: int = 5
     ngram_buckets: int = 262144
+    min_ngram_length: int = 1
     max_ngram_length: int = 5
+    # The ids below this are special tokens, the word's start and the script marks.
+    first_letter_id: int = 9
+
+    # The languages that the model tells apart, if any, from this many further columns of each word's vector.
+    languages: list[str] | tuple[str, ...] = ()
+    language_size: int = 0
 
     filter_sizes: list[int] | tuple[int, ...] = (3, 4, 5, 7, 9)
     num_filters: int = 100
@@ -47,6 +56,10 @@ class ECMAGConfig(PreTrainedConfig):
 
     attention_size: int = 100
     attention_heads: int = 4
+    # Attention stays within blocks of this many positions, which keeps its time linear. None reads all at once.
+    attention_window: int | None = None
+    # Whether the GRU reads each position's own vector too, beside what attention gathered for it.
+    attention_residual: bool = False
     gru_input_size: int = 64
     gru_hidden_size: int = 32
 
@@ -58,6 +71,7 @@ class ECMAGConfig(PreTrainedConfig):
 
     def __post_init__(self, **kwargs: Any) -> None:
         self.branches, self.filter_sizes = list(self.branches), list(self.filter_sizes)
+        self.languages = list(self.languages)
         self._check()
         if self.encoder_type == "transformer":
             encoder = self.encoder_config or XLM_ROBERTA_BASE
@@ -107,6 +121,10 @@ class ECMAGConfig(PreTrainedConfig):
             raise ValueError(f"branches must be one or more of {', '.join(BRANCHES)}, once each, not {self.branches}.")
         if "ngram" in self.branches and self.encoder_type != "ngram":
             raise ValueError("The 'ngram' branch needs encoder_type='ngram'.")
+        if bool(self.languages) != bool(self.language_size) or (self.languages and self.encoder_type != "ngram"):
+            raise ValueError("languages and language_size go together, and need encoder_type='ngram'.")
+        if self.attention_residual and (self.encoder_type != "ngram" or self.gru_input_size != self.word_size):
+            raise ValueError("attention_residual needs encoder_type='ngram', and gru_input_size equal to word_size.")
         if self.word_buckets.bit_count() != 1 or self.ngram_buckets.bit_count() != 1:
             raise ValueError("word_buckets and ngram_buckets must be powers of two.")
         if self.attention_size % self.attention_heads:

@@ -10,7 +10,7 @@ from transformers import initialization as init
 from transformers.modeling_outputs import BaseModelOutputWithPooling, SequenceClassifierOutput
 from transformers.utils import can_return_tuple
 
-from .configuration_ecmag import ECMAGConfig
+from .configuration_ecmag import OTHER_LANGUAGES, ECMAGConfig
 from .ngram_encoder import EvidenceTable, NgramEncoder
 
 
@@ -47,6 +47,7 @@ class MHGRU(nn.Module):
         super().__init__()
         self.output_size = 2 * config.gru_hidden_size
         self.heads, self.head_size = config.attention_heads, config.attention_size // config.attention_heads
+        self.window, self.residual = config.attention_window, config.attention_residual
         self.query_key_value = nn.Linear(config.hidden_size, 3 * config.attention_size)
         self.projection = nn.Linear(config.attention_size, config.gru_input_size)
         # Two one-way GRUs skip the padding without packed sequences, which are slow and hard to export.
@@ -54,16 +55,29 @@ class MHGRU(nn.Module):
         self.backward_gru = nn.GRU(config.gru_input_size, config.gru_hidden_size, batch_first=True)
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        sequence = self._attend(states, mask) if self.window is None else self._attend_in_blocks(states, mask)
+        if self.residual:
+            sequence = sequence + states
+        last = (mask.sum(1, keepdim=True) - 1).clamp(min=0)
+        backwards = take(sequence, (last - torch.arange(mask.shape[1], device=mask.device)).clamp(min=0))
+        both = torch.cat([self.forward_gru(sequence)[0], self.backward_gru(backwards)[0]], 2)
+        return take(both, last)[:, 0]
+
+    def _attend(self, states: Tensor, mask: Tensor) -> Tensor:
         batch, length = mask.shape
         heads = self.query_key_value(states).view(batch, length, 3, self.heads, self.head_size)
         query, key, value = heads.permute(2, 0, 3, 1, 4).unbind()
         attended = nn.functional.scaled_dot_product_attention(query, key, value, attn_mask=mask[:, None, None])
-        sequence = self.projection(attended.transpose(1, 2).flatten(2))
+        return self.projection(attended.transpose(1, 2).flatten(2))
 
-        last = (mask.sum(1, keepdim=True) - 1).clamp(min=0)
-        backwards = take(sequence, (last - torch.arange(length, device=mask.device)).clamp(min=0))
-        both = torch.cat([self.forward_gru(sequence)[0], self.backward_gru(backwards)[0]], 2)
-        return take(both, last)[:, 0]
+    def _attend_in_blocks(self, states: Tensor, mask: Tensor) -> Tensor:
+        batch, length = mask.shape
+        size = min(length, self.window or length)
+        spare = -length % size
+        blocks = nn.functional.pad(states, (0, 0, 0, spare)).reshape(-1, size, states.shape[2])
+        # A block of padding alone must still have something to attend to.
+        masks = nn.functional.pad(mask, (0, spare)).reshape(-1, size) | (torch.arange(size, device=mask.device) == 0)
+        return self._attend(blocks, masks).reshape(batch, length + spare, -1)[:, :length]
 
 
 class NgramBranch(nn.Module):
@@ -76,6 +90,21 @@ class NgramBranch(nn.Module):
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         totals = (states * mask[..., None]).sum(1)
         return totals[:, :-1] * totals[:, -1:].detach().clamp(min=0.01).rsqrt()
+
+
+class LanguageReader(nn.Module):
+    """Each language's logit, from the words' strongest and mean signs: one Tamil verb makes English words Tamil."""
+
+    SIGNS = 16
+
+    def __init__(self, config: ECMAGConfig) -> None:
+        super().__init__()
+        self.signs = nn.Linear(config.language_size, self.SIGNS)
+        self.head = nn.Linear(2 * self.SIGNS, len(config.languages))
+
+    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        signs = self.signs(states).relu() * mask[..., None]
+        return self.head(torch.cat([signs.amax(1), signs.sum(1) / mask.sum(1, keepdim=True)], 1))
 
 
 BRANCH_CLASSES: dict[str, Any] = {"cnnt": CNNT, "mhgru": MHGRU, "ngram": NgramBranch}
@@ -92,9 +121,10 @@ class Fusion(nn.Linear):
 
 @dataclass
 class ECMAGClassifierOutput(SequenceClassifierOutput):
-    """Adds each branch's own log-probabilities, shaped (batch, branch, label), when they are asked for."""
+    """On request, adds each branch's log-probabilities, shaped (batch, branch, label), and the languages' logits."""
 
     branch_logits: Tensor | None = None
+    language_logits: Tensor | None = None
 
 
 class ECMAGPreTrainedModel(PreTrainedModel):
@@ -149,7 +179,7 @@ class ECMAGPreTrainedModel(PreTrainedModel):
 
 
 class ECMAGModel(ECMAGPreTrainedModel):
-    """The encoder and the branches. `pooler_output` is the branches' features, side by side."""
+    """The encoder and the branches. `pooler_output` is the branches' features, then any languages' logits."""
 
     def __init__(self, config: ECMAGConfig) -> None:
         super().__init__(config)
@@ -158,6 +188,7 @@ class ECMAGModel(ECMAGPreTrainedModel):
         else:
             self.encoder = AutoModel.from_config(config.encoder_config, add_pooling_layer=False)
         self.branches: Any = nn.ModuleDict({name: BRANCH_CLASSES[name](config) for name in config.branches})
+        self.language_reader = LanguageReader(config) if config.languages else None
         self.post_init()
         self.freeze_encoder()
 
@@ -167,6 +198,8 @@ class ECMAGModel(ECMAGPreTrainedModel):
         self.encoder.requires_grad_(count < 0 or (count > 0 and self.config.encoder_type == "ngram"))
         if count > 0 and self.config.encoder_type == "transformer":
             self.encoder.encoder.layer[-count:].requires_grad_(True)
+        if self.language_reader:
+            self.language_reader.requires_grad_(False)  # sentiment labels cannot teach it
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)
@@ -214,8 +247,11 @@ class ECMAGModel(ECMAGPreTrainedModel):
             shifted = positions + left_padding
             states = take(states, torch.where(shifted < mask.shape[1], shifted, 0))
             mask = positions < mask.sum(1, keepdim=True)
-        words, ngrams = states[..., : self.config.hidden_size], states[..., self.config.hidden_size :]
+        words, rest = states[..., : self.config.hidden_size], states[..., self.config.hidden_size :]
+        language, ngrams = rest[..., : self.config.language_size], rest[..., self.config.language_size :]
         features = [branch(ngrams if name == "ngram" else words, mask) for name, branch in self.branches.items()]
+        if self.language_reader:
+            features.append(self.language_reader(language, mask))
         return torch.cat(features, 1)
 
 
@@ -258,17 +294,22 @@ class ECMAGForSequenceClassification(ECMAGPreTrainedModel):
         output_hidden_states: bool = False,
         output_attentions: bool = False,
         output_branch_logits: bool = False,
+        output_language_logits: bool = False,
     ) -> ECMAGClassifierOutput:
         outputs = self.ecmag(
             input_ids, attention_mask, encoder_states, output_hidden_states, output_attentions, return_dict=True
         )
-        features = outputs.pooler_output.split([head.in_features for head in self.heads.values()], 1)
+        sizes = [head.in_features for head in self.heads.values()]
+        features = outputs.pooler_output[:, : sum(sizes)].split(sizes, 1)
         votes = [
             # The n-gram branch has one feature a label, and dropping it would drop the label.
             head(part if name == "ngram" else self.dropout(part)).log_softmax(1)
             for (name, head), part in zip(self.heads.items(), features, strict=True)
         ]
         logits = self.fusion(torch.cat(votes, 1))
+        languages = outputs.pooler_output[:, sum(sizes) :] if self.config.languages else None
+        if languages is not None and "other_language" in self.config.label2id:
+            logits = self._follow_language(logits, languages)
         if self.config.logit_offsets is not None:
             logits = logits + logits.new_tensor(self.config.logit_offsets)
         logits = logits / self.config.temperature
@@ -278,7 +319,21 @@ class ECMAGForSequenceClassification(ECMAGPreTrainedModel):
             hidden_states=outputs.hidden_states,
             attentions=outputs.attentions,
             branch_logits=torch.stack(votes, 1) if output_branch_logits else None,
+            language_logits=languages if output_language_logits else None,
         )
+
+    def _follow_language(self, logits: Tensor, languages: Tensor) -> Tensor:
+        """Put other_language as far above the best sentiment as the best foreign language is above the best of ours.
+
+        Fusion's own logit for that label is added to this, so fine-tuning can still change what the label means.
+        """
+        foreign = [index for index, name in enumerate(self.config.languages) if name in OTHER_LANGUAGES]
+        ours = [index for index, name in enumerate(self.config.languages) if name not in OTHER_LANGUAGES]
+        # A sentiment's label says nothing of the language, so it sends no gradient there.
+        margin = (languages[:, foreign].amax(1) - languages[:, ours].amax(1)).detach()
+        is_other = logits.new_tensor([label == "other_language" for label in self.config.labels])
+        best = logits.masked_fill(is_other.bool(), -torch.inf).amax(1)
+        return logits + is_other * (best + margin)[:, None]
 
 
 ECMAGModel.register_for_auto_class("AutoModel")

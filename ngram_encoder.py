@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from .configuration_ecmag import ECMAGConfig
 
 # A character vocabulary opens with these. No n-gram reaches across a word's start, or the script mark within it.
-FIRST_TOKENS = ("<s>", "<pad>", "</s>", "<unk>", "▁", "·", "அ", "ಅ", "അ")
-UNKNOWN, WORD_START, FIRST_LETTER = 3, 4, len(FIRST_TOKENS)
+FIRST_TOKENS = ("<s>", "<pad>", "</s>", "<unk>", "▁", "·", "அ", "ಅ", "അ", "అ", "¤")
+UNKNOWN, WORD_START = 3, 4
 MULTIPLIER, HASH_MASK, PRIME = 2_654_435_761, 2**30 - 1, 2**31 - 1
 # A word has dozens of n-grams, which would drown the one feature of the word itself, and of a pair of words.
 WHOLE_WORD_WEIGHT = 3.5
@@ -23,27 +23,36 @@ class HashedWords(NamedTuple):
     keys: Tensor
 
 
-def hash_words(characters: Tensor, max_length: int) -> HashedWords:
+def hash_words(characters: Tensor, config: ECMAGConfig) -> HashedWords:
     """Hash a flat run of character ids, in which each word opens with WORD_START."""
-    window = nn.functional.pad(characters, (0, max_length), value=WORD_START)
+    # One more WORD_START closes the last word, and the others give every position a full window.
+    window = nn.functional.pad(characters, (0, config.max_ngram_length), value=WORD_START)
     count = characters.shape[0] + 1
-    is_letter = (window >= FIRST_LETTER) | (window == UNKNOWN)
+    is_letter = (window >= config.first_letter_id) | (window == UNKNOWN)
     is_start = window[:count] == WORD_START
-    hashes, whole = [window[:count]], [~is_start]
-    unbroken = torch.arange(count, device=characters.device) < count - 1
-    for shift in range(1, max_length):
-        hashes.append((hashes[-1] * MULTIPLIER + window[shift : shift + count]) & HASH_MASK)
-        whole.append(unbroken)
-        unbroken = unbroken & is_letter[shift : shift + count]
-    kept = torch.stack(whole, 1)
-    counts, starts = kept.sum(1), is_start.nonzero()[:, 0]
 
-    # A word's sound follows its last break. The letter pairs there are summed, squared so that their order counts.
-    sums = (hashes[1] * hashes[1] % PRIME * is_letter[:count]).cumsum(0)
-    breaks = (~is_letter[:count]).nonzero()[:, 0]
-    ends = is_start[breaks].nonzero()[1:, 0]
-    keys = (sums[breaks[ends]] - sums[breaks[ends - 1]]) & HASH_MASK
-    return HashedWords(torch.stack(hashes, 1).masked_select(kept), (counts.cumsum(0) - counts)[starts], keys)
+    # For each length, the hash of the n-gram at each position, and whether all but its two ends are letters.
+    hashes, is_ngram = [window[:count]], [~is_start]
+    unbroken = torch.arange(count, device=characters.device) < count - 1
+    for shift in range(1, config.max_ngram_length):
+        hashes.append((hashes[-1] * MULTIPLIER + window[shift : shift + count]) & HASH_MASK)
+        is_ngram.append(unbroken)
+        unbroken = unbroken & is_letter[shift : shift + count]
+
+    shortest = config.min_ngram_length - 1
+    kept = torch.stack(is_ngram[shortest:], 1)
+    ngrams = torch.stack(hashes[shortest:], 1).masked_select(kept)
+    counts = kept.sum(1)
+    offsets = (counts.cumsum(0) - counts)[is_start.nonzero()[:, 0]]
+    return HashedWords(ngrams, offsets, _hash_sounds(hashes[1], is_letter[:count], is_start))
+
+
+def _hash_sounds(letter_pairs: Tensor, is_letter: Tensor, is_start: Tensor) -> Tensor:
+    """A word's sound follows its last break. The letter pairs there are summed, squared so that their order counts."""
+    running_sums = (letter_pairs * letter_pairs % PRIME * is_letter).cumsum(0)
+    breaks = (~is_letter).nonzero()[:, 0]
+    word_ends = is_start[breaks].nonzero()[1:, 0]
+    return (running_sums[breaks[word_ends]] - running_sums[breaks[word_ends - 1]]) & HASH_MASK
 
 
 def hash_pairs(keys: Tensor, next_keys: Tensor) -> Tensor:
@@ -60,8 +69,8 @@ class NgramEncoder(nn.Module):
 
     def __init__(self, config: ECMAGConfig) -> None:
         super().__init__()
-        self.max_ngram_length = config.max_ngram_length
-        self.word_embeddings = nn.EmbeddingBag(config.word_buckets, config.word_size, mode="sum")
+        self.config = config
+        self.word_embeddings = nn.EmbeddingBag(config.word_buckets, config.word_size + config.language_size, mode="sum")
         self.ngram_embeddings = EvidenceTable(config.ngram_buckets, config.ngram_size + 1, mode="sum")
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor, Tensor]:
@@ -73,10 +82,10 @@ class NgramEncoder(nn.Module):
 
     def embed_words(self, characters: Tensor) -> tuple[Tensor, Tensor]:
         """Each word's vector, followed by its evidence, and its key. Row 0 is padding, and the words follow."""
-        ngrams, offsets, keys = hash_words(characters, self.max_ngram_length)
+        ngrams, offsets, keys = hash_words(characters, self.config)
         words = self.word_embeddings(ngrams & (self.word_embeddings.num_embeddings - 1), offsets)[:-1]
         evidence = self.ngram_embeddings(ngrams & (self.ngram_embeddings.num_embeddings - 1), offsets)[:-1]
-        sizes = (offsets[1:] - offsets[:-1]).to(words.dtype)
+        sizes = (offsets[1:] - offsets[:-1]).clamp(min=1).to(words.dtype)
         vectors = torch.cat([words * sizes.rsqrt()[:, None], evidence + self._evidence(keys)], 1)
         return nn.functional.pad(vectors, (0, 0, 1, 0)), nn.functional.pad(keys, (1, 0))
 

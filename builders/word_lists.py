@@ -25,6 +25,7 @@ AMBIGUOUS = {
     "tamil": _words("than mare pore tan vale pole ore erode par"),
     "malayalam": _words("than pole undo ore peril pore annum pillar"),
     "kannada": _words("male mane matte bare mate ore yak hale gale tara mare"),
+    "telugu": _words("mare pole chase vale gale mana"),
 }
 
 # Rare in English word lists and romanised in looks, but English or its slang.

@@ -1,17 +1,14 @@
 """Build the paper preset's word statistics: python -m ecmag.builders.word_statistics DATA_FOLDER"""
 
 import argparse
-import csv
 import gzip
 import json
 import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
-import pyarrow.parquet
-
+from ecmag.builders.data import DataFolder
 from ecmag.builders.word_lists import ALSO_ENGLISH, AMBIGUOUS, ROMANISED
 from ecmag.errors import require_extra
 from ecmag.preprocessing.paper_lexicon import (
@@ -23,13 +20,14 @@ from ecmag.preprocessing.paper_lexicon import (
     english_odds,
     trigrams,
 )
-from ecmag.preprocessing.preprocessing_config import LANGUAGES
 from ecmag.preprocessing.preprocessing_files import RESOURCES, WORD_STATISTICS
+from ecmag.preprocessing.scripts import LANGUAGES
 
 CREDIT = (
     "CC BY-SA 4.0. English counts are from wordfreq (Robyn Speer, 2022, doi 10.5281/zenodo.7199437; CC BY-SA 4.0), "
     "which credits its own sources. Romanised counts are from the training splits of DravidianCodeMix (Chakravarthi "
-    "et al., 2022; CC BY 4.0) and from kamalaak/youtube_comments on GitHub (MIT)."
+    "et al., 2022; CC BY 4.0), kamalaak/youtube_comments on GitHub (MIT), HopeEDI (Chakravarthi, 2020; CC BY 4.0) "
+    "and, for Telugu, comments that a language model wrote."
 )
 BILLION = 10**9  # every count is of uses in a billion words
 RAREST_ENGLISH = 150
@@ -38,12 +36,9 @@ ROMANISED_WORDS = 15_000
 LATIN_WORD = re.compile("[a-z]+")
 
 
-def count_words(data: Path, language: str) -> Counter[str]:
+def count_words(data: DataFolder, language: str) -> Counter[str]:
     """How many training and unlabelled comments hold each word in Latin letters."""
-    with (data / "fire2021" / language / "train.tsv").open(encoding="utf-8", newline="") as file:
-        texts = [row["text"] for row in csv.DictReader(file, delimiter="\t")]
-    for path in sorted(data.glob(f"youtube-{language}/unlabelled-*.parquet")):
-        texts += pyarrow.parquet.read_table(path)["text"][::8].to_pylist()  # so that they don't drown the corpus
+    texts = data.labelled_texts(language) + data.unlabelled(language)[::8]  # so that those don't drown the rest
     counts = Counter(word for text in texts for word in sorted(set(LATIN_WORD.findall(text.lower()))))
     return Counter({word: count for word, count in counts.items() if not ELONGATION.search(word)})
 
@@ -101,7 +96,7 @@ def pack(counts: Mapping[str, int]) -> dict[int, str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="holds fire2021/LANGUAGE/train.tsv and youtube-tamil/")
+    parser.add_argument("data", type=DataFolder, help="the data folder")
     data = parser.parse_args().data
     frequencies = require_extra("wordfreq", "rebuild").get_frequency_dict("en")
     listed = {word: round(share * BILLION) for word, share in frequencies.items() if LATIN_WORD.fullmatch(word)}

@@ -9,7 +9,8 @@ from itertools import chain
 
 from ecmag.cli.options import add_column_options
 from ecmag.errors import ECMAGError
-from ecmag.preprocessing.preprocessing_config import LANGUAGES, PRESETS, STEPS, PreprocessingConfig
+from ecmag.preprocessing.preprocessing_config import PRESETS, STEPS, PreprocessingConfig
+from ecmag.preprocessing.scripts import LANGUAGES
 
 # These would break the line, or command the terminal.
 CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]+")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ecmag.ngram_encoder import UNKNOWN, WORD_START
-from ecmag.preprocessing.phonetic import spell_chunks
+from ecmag.preprocessing.phonetic import Speller
 
 
 class WordIndex(NamedTuple):
@@ -20,19 +20,19 @@ class WordIndex(NamedTuple):
     counts: np.ndarray
 
 
-def index_words(texts: Iterable[str]) -> WordIndex:
+def index_words(texts: Iterable[str], speller: Speller) -> WordIndex:
     """Spell each distinct piece of text once, and list each distinct word once."""
     lengths = [0]
 
     def split(text: str) -> list[str]:
         # Each list is dropped at once: keeping them all sets off Python's garbage collector.
-        pieces = text.split()
+        pieces = speller.repair(text).split()
         lengths.append(len(pieces))
         return pieces
 
     chunks, chunk_rows = _number(chain.from_iterable(map(split, texts)))
     # A line break ends each chunk's words. It gets the number 0.
-    words, spelled = _number(filter(None, ["\n", *spell_chunks(chunks).split(" "), "\n"]))
+    words, spelled = _number(filter(None, ["\n", *speller.spell_chunks(chunks).split(" "), "\n"]))
     breaks = np.flatnonzero(spelled == 0)
     sizes = (np.diff(breaks) - 1)[chunk_rows]
     rows = spelled[spans(breaks[chunk_rows] + 1, sizes)] - 1

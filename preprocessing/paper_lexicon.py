@@ -66,7 +66,7 @@ class HashtagSegmenter(Segmenter):
 
 
 class Lexicon:
-    """The word statistics of English and of one language's comments, or of all three."""
+    """The word statistics of English and of one language's comments, or of all of them."""
 
     def __init__(self, statistics_file: bytes, language: str | None) -> None:
         statistics = json.loads(gzip.decompress(statistics_file))

@@ -5,73 +5,106 @@
 
 import re
 import unicodedata
+from functools import cache
+
+from .repair import repair, standardise
+from .romanisation import CLUSTERS, Romaniser, romanise
+from .scripts import INDIC, LANGUAGES, block
+from .signs import EMPTY, FULL, unify_signs
 
 # No real word is longer, and Unicode normalisation is quadratic in a run of combining marks.
 MAX_CHUNK_LENGTH = 256
 
-# The three scripts share one layout, so a letter is its offset in the script's block.
-SCRIPT_BLOCKS = (0x0B80, 0x0C80, 0x0D00)
-VOWELS = "a aa i ii u uu ru lu e e e ai o o o au"
-CONSONANTS = "k kh g gh ng ch chh j jh nj t th d dh n th th dh dh n n p ph b bh m y r r l l zh v sh sh s h"
-VOWEL_SIGNS = "aa i ii u uu ru ru e e e ai o o o au"
-ERASE = "\b"  # A vowel sign or a virama erases the consonant's own "a".
-BY_OFFSET = {
-    0x02: "m",
-    0x03: "h",
-    **dict(enumerate(VOWELS.split(), 0x05)),
-    **{offset: consonant + "a" for offset, consonant in enumerate(CONSONANTS.split(), 0x15)},
-    **{offset: ERASE + vowel for offset, vowel in enumerate(VOWEL_SIGNS.split(), 0x3E)},
-    0x4D: ERASE,
-    0x57: ERASE + "au",
-}
-MALAYALAM_CHILLUS = dict(enumerate("nnrllk", 0x0D7A))
-NATIVE = {block + offset: latin for block in SCRIPT_BLOCKS for offset, latin in BY_OFFSET.items()} | MALAYALAM_CHILLUS
-LATIN = [NATIVE.get(point, chr(point)) for point in range(0x0D80)]  # A list translates faster than a dict.
-# Pairs of letters that are not said as they are written.
-CLUSTERS = {"ன்ற": "ndra", "ற்ற": "tra", "ங்க": "nga", "ஞ்ச": "nja", "റ്റ": "tta", "ന്റ": "nta", "ങ്ങ": "nga", "ഞ്ഞ": "nja"}
-CLUSTERS |= {"ങ്ക": "nka", "ഞ്ച": "ncha", "ಂತ": "ntha", "ಂದ": "ndha", "ಂಡ": "nda", "ಂಗ": "nga", "ಂಟ": "nta"}
-SCRIPT_MARKS = {chr(block + offset): chr(block + 0x05) for block in SCRIPT_BLOCKS for offset in range(0x80)}
-LATIN_MARK = "·"
-
-ALIKE = bytes.maketrans(b"gdbjcwfzqx123456789", b"ktpssvpskk000000000")
+# A native script's mark is its letter A.
+NATIVE_MARKS = {language: block(language)[0x05] for language in LANGUAGES}
+LATIN_MARK, FOREIGN_MARK = "·", "¤"
+LAST_LATIN_LETTER = "\u024f"
 
 # Controls, apostrophes, joiners, variation selectors, skin tones, broken text and the tokenizer's own word mark.
 SILENT = re.compile(
     "[\x00-\x08\x0e-\x1b'’\u200b-\u200f\u2581\ud800-\udfff\ufe0e\ufe0f\ufeff\ufffd\U0001f3fb-\U0001f3ff]"
 )
 LINK = re.compile(r"https?://\S+|www\.\S+")
-HANDLE = re.compile(r"@[\w.-]+")
-STRETCH = re.compile(r"(.)\1\1+")
+
+ALIKE = bytes.maketrans(b"gdbjcwfzqx123456789", b"ktpssvpskk000000000")
 DOUBLE = re.compile(r"(\S)(?=\1)")
 ASPIRATE = re.compile(r"h(?<=[bcdgjkpst]h)h*")
-# Letters and digits, Indic signs among them; a symbol with its double; or the break between two chunks.
-WORD = re.compile(r"([\w\u0900-\u0dff]+|(\S)\2?|\n)")
 
 
-def spell_phonetically(text: str) -> str:
-    """The text's words, symbols and emoji, each spelled both ways, with a space between them."""
-    return " ".join(spell_chunks(text.split()).split())
+class Speller:
+    """The preset as it is today."""
+
+    HANDLE = re.compile(rf"@[\w{INDIC}.-]+")
+    STRETCH = re.compile(rf"([^\n{FULL}{EMPTY}])\1\1+")
+    # A decimal; letters and digits; a rating; a symbol with its double; or the break between two chunks.
+    WORD = re.compile(rf"(\d+\.\d+|[\w{INDIC}]+|[{FULL}{EMPTY}]+|(\S)\2?|\n)")
+
+    def __init__(self) -> None:
+        self._romanise = romanise
+        self._mark = cache(self._script_mark)
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return type(self), ()
+
+    def __call__(self, text: str) -> str:
+        """The text's words, symbols and emoji, each spelled both ways, with a space between them."""
+        return " ".join(self.spell_chunks(self.repair(text).split()).split())
+
+    def repair(self, text: str) -> str:
+        """What must be done to a whole comment before it is split at white space."""
+        return repair(text)
+
+    def spell_chunks(self, chunks: list[str]) -> str:
+        """Spell pieces of text that hold no white space, all in one pass. Each gives one line of the result."""
+        text = self._normalise("\n".join([chunk[:MAX_CHUNK_LENGTH] for chunk in chunks]))
+        words = [word for word, _ in self.WORD.findall(self.STRETCH.sub(r"\1\1", text))]
+        latin, mark = self._romanise(" ".join(words)), self._mark
+        return " ".join(
+            [
+                word if word == "\n" else f"{spelling}{mark(word[0])}{sound}"
+                for word, spelling, sound in zip(words, latin.split(" "), _fold(latin).split(" "), strict=False)
+            ]
+        )
+
+    def _normalise(self, text: str) -> str:
+        text = SILENT.sub("", unicodedata.normalize("NFKC", standardise(text)).lower())
+        # As symbols, links and handles belong to no language.
+        text = self.HANDLE.sub(" @ ", LINK.sub(" 🔗 ", text))
+        return unify_signs(text).replace("_", " ").replace(LATIN_MARK, ".").replace(FOREIGN_MARK, " ")
+
+    def _script_mark(self, first: str) -> str:
+        for language, mark in NATIVE_MARKS.items():
+            if first in block(language):
+                return mark
+        return FOREIGN_MARK if first.isalpha() and first > LAST_LATIN_LETTER else LATIN_MARK
 
 
-def spell_chunks(chunks: list[str]) -> str:
-    """Spell pieces of text that hold no white space, all in one pass. Each gives one line of the result."""
-    text = unicodedata.normalize("NFKC", "\n".join([chunk[:MAX_CHUNK_LENGTH] for chunk in chunks])).lower()
-    text = HANDLE.sub("@user", LINK.sub(" url ", SILENT.sub("", text)))
-    words = [word for word, _ in WORD.findall(STRETCH.sub(r"\1\1", text))]
-    latin = romanise(" ".join(words))
-    return " ".join(
-        [
-            word if word == "\n" else f"{spelling}{SCRIPT_MARKS.get(word[0], LATIN_MARK)}{sound}"
-            for word, spelling, sound in zip(words, latin.split(" "), _fold(latin).split(" "), strict=False)
-        ]
-    )
+class FirstSpeller(Speller):
+    """Version 1, which checkpoints of format 1 were trained on: no repairs, no signs, and no Telugu."""
+
+    LANGUAGES = ("tamil", "malayalam", "kannada")
+    HANDLE = re.compile(r"@[\w.-]+")
+    STRETCH = re.compile(r"(.)\1\1+")
+    WORD = re.compile(rf"([\w{INDIC}]+|(\S)\2?|\n)")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._romanise = Romaniser(self.LANGUAGES, CLUSTERS)
+
+    def repair(self, text: str) -> str:
+        return text
+
+    def _normalise(self, text: str) -> str:
+        text = SILENT.sub("", unicodedata.normalize("NFKC", text).lower())
+        return self.HANDLE.sub("@user", LINK.sub(" url ", text))
+
+    def _script_mark(self, first: str) -> str:
+        return next((NATIVE_MARKS[language] for language in self.LANGUAGES if first in block(language)), LATIN_MARK)
 
 
-def romanise(text: str) -> str:
-    """Write Tamil, Malayalam and Kannada letters in Latin ones, much as commenters do."""
-    for cluster, latin in CLUSTERS.items():
-        text = text.replace(cluster, latin)
-    return text.translate(LATIN).replace("a" + ERASE, "").replace(ERASE, "")
+def speller(version: int) -> Speller:
+    """The preset as a version of the preprocessing has it."""
+    return FirstSpeller() if version == 1 else Speller()
 
 
 def _fold(latin: str) -> str:

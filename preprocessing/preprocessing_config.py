@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Self
 
+from .scripts import LANGUAGES
+
 PRESETS = ("paper", "phonetic", "none")
-LANGUAGES = ("tamil", "malayalam", "kannada")
 
 
 @dataclass(frozen=True, kw_only=True)

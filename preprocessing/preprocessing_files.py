@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from hashlib import sha256
 from pathlib import Path
 
-from .preprocessing_config import LANGUAGES, PreprocessingConfig
+from .preprocessing_config import PreprocessingConfig
+from .scripts import LANGUAGES
 
 RESOURCES = Path(__file__).parent / "resources"
 WORD_STATISTICS = "word-statistics.json.gz"

@@ -2,21 +2,30 @@
 
 import re
 
-from .phonetic import spell_phonetically
+from .phonetic import speller
 from .preprocessing_config import PreprocessingConfig
 from .preprocessing_files import read_files
+from .repair import repair, standardise
 
-# Raise this when any text comes out differently: it is what makes `datasets` drop its cached tokens.
-PREPROCESSING_VERSION = 1
+# A checkpoint records this, and keeps that version's behaviour for good. Raise it when any text comes out differently.
+PREPROCESSING_VERSION = 2
 LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Preprocessor:
-    """Runs `config` with the contents of its `files`, by default the package's."""
+    """Runs a `version` of `config` with the contents of its `files`, by default the package's."""
 
-    def __init__(self, config: PreprocessingConfig, files: dict[str, bytes] | None = None) -> None:
-        self.config, self.version = config, PREPROCESSING_VERSION
+    def __init__(
+        self, config: PreprocessingConfig, files: dict[str, bytes] | None = None, version: int = PREPROCESSING_VERSION
+    ) -> None:
+        if version not in range(1, PREPROCESSING_VERSION + 1):
+            raise ValueError(
+                f"This checkpoint has preprocessing version {version}, and this release of ECMAG knows up to "
+                f"version {PREPROCESSING_VERSION}. Upgrade ECMAG."
+            )
+        self.config, self.version = config, version
         self.files = read_files(config, {}, {}) if files is None else files
+        self.speller = speller(version) if config.preset == "phonetic" else None
         self._paper = None
         if config.preset == "paper":
             from .paper_preprocessor import PaperPreprocessor  # the other presets run without ekphrasis
@@ -26,9 +35,12 @@ class Preprocessor:
     def __call__(self, text: str) -> str:
         text = LONE_SURROGATE.sub("\ufffd", text)
         if self._paper:
-            return self._paper(text)
-        return spell_phonetically(text) if self.config.preset == "phonetic" else text
+            return self._paper(self._repaired(text))
+        return self.speller(text) if self.speller else text
 
     def romanised_words(self, text: str) -> set[str]:
         """The words of a comment that get transliterated to the native script."""
-        return self._paper.romanised_words(text) if self._paper else set()
+        return self._paper.romanised_words(self._repaired(text)) if self._paper else set()
+
+    def _repaired(self, text: str) -> str:
+        return standardise(repair(text)) if self.version > 1 and self.config.normalisation else text

@@ -11,7 +11,7 @@ from transformers import BatchEncoding, XLMRobertaTokenizer
 
 from .preprocessing_config import PreprocessingConfig
 from .preprocessing_files import FILE_NAMES, answers_name, checksum, read_files
-from .preprocessor import Preprocessor
+from .preprocessor import PREPROCESSING_VERSION, Preprocessor
 
 
 class ECMAGTokenizer(XLMRobertaTokenizer):
@@ -25,6 +25,7 @@ class ECMAGTokenizer(XLMRobertaTokenizer):
         *,
         preprocessing: PreprocessingConfig | Mapping[str, Any] | None = None,
         preprocessing_checksums: Mapping[str, str] | None = None,
+        preprocessing_version: int | None = None,
         **kwargs: Any,
     ) -> None:
         if isinstance(vocab, dict) or (vocab is None and kwargs.get("name_or_path")):
@@ -34,9 +35,11 @@ class ECMAGTokenizer(XLMRobertaTokenizer):
         if not isinstance(preprocessing, PreprocessingConfig):
             preprocessing = PreprocessingConfig.from_dict(preprocessing or {})
         paths = {name: kwargs.pop(name, None) for name in FILE_NAMES}
-        self._preprocessor = Preprocessor(
-            preprocessing, read_files(preprocessing, preprocessing_checksums or {}, paths)
-        )
+        files = read_files(preprocessing, preprocessing_checksums or {}, paths)
+        if preprocessing_version is None:
+            # Every saved tokenizer has checksums, and those of format 1 record no version.
+            preprocessing_version = PREPROCESSING_VERSION if preprocessing_checksums is None else 1
+        self._preprocessor = Preprocessor(preprocessing, files, preprocessing_version)
         super().__init__(vocab=vocab, **{**kwargs, "split_special_tokens": True})
         self._keep_special_tokens_as_text()
 
@@ -44,6 +47,11 @@ class ECMAGTokenizer(XLMRobertaTokenizer):
     def preprocessing(self) -> PreprocessingConfig:
         """The settings. To change them, load the tokenizer again with `preprocessing=`."""
         return self._preprocessor.config
+
+    @property
+    def preprocessing_version(self) -> int:
+        """The version of the preprocessing that this tokenizer was made with, and keeps."""
+        return self._preprocessor.version
 
     def preprocess(self, text: str) -> str:
         """The text that is cut into tokens."""
@@ -64,7 +72,8 @@ class ECMAGTokenizer(XLMRobertaTokenizer):
         if not config.transliterates:
             raise ValueError("Expected a tokenizer that transliterates: the paper preset, with transliteration on.")
         content = json.dumps({**self.transliterations, **spellings}, ensure_ascii=False, sort_keys=True).encode()
-        self._preprocessor = Preprocessor(config, self._preprocessor.files | {answers_name(config.language): content})
+        files = self._preprocessor.files | {answers_name(config.language): content}
+        self._preprocessor = Preprocessor(config, files, self.preprocessing_version)
 
     def _keep_special_tokens_as_text(self) -> None:
         # The vocabulary holds "<pad>" as an ordinary piece too, so a typed one must be cut after its first character.
@@ -90,6 +99,7 @@ class ECMAGTokenizer(XLMRobertaTokenizer):
         config_file, files = Path(file_names[0]), self._preprocessor.files
         config = json.loads(config_file.read_bytes())
         config["preprocessing"] = self.preprocessing.to_dict()
+        config["preprocessing_version"] = self.preprocessing_version
         config["preprocessing_checksums"] = {name: checksum(content) for name, content in files.items()}
         for how_it_was_loaded in ("is_local", "local_files_only"):
             config.pop(how_it_was_loaded, None)

@@ -1,31 +1,21 @@
-"""The three native scripts, to and from a spelling with one character for each sound."""
+"""The native scripts, to and from a spelling with one character for each sound."""
 
 import codecs
 import re
 import unicodedata
 
-FIRST_CODE_POINTS = {"tamil": 0x0B80, "malayalam": 0x0D00, "kannada": 0x0C80}
-NON_JOINER = "\u200c"
+from .repair import standardise
+from .scripts import block as script_block
 
-# Older Malayalam text builds its final consonants with a joiner, and has other spellings of "au" and "nte".
-MODERN_MALAYALAM = {
-    "ണ്\u200d": "ൺ",
-    "ന്\u200d": "ൻ",
-    "ര്\u200d": "ർ",
-    "ല്\u200d": "ൽ",
-    "ള്\u200d": "ൾ",
-    "ൌ": "ൗ",
-    "ൻറെ": "ന്റെ",
-}
+NON_JOINER = "\u200c"
 
 
 class Script:
     """A language's script. As sounds, படம் is ப அ ட அ ம, which lines up with Latin letters as syllables do not."""
 
     def __init__(self, language: str) -> None:
-        # Unicode lays the three scripts out alike, so the same offsets serve them all.
-        block = [chr(FIRST_CODE_POINTS[language] + offset) for offset in range(0x80)]
-        self._code_page = "".join(block) + NON_JOINER + "\n"
+        block = script_block(language)
+        self._code_page = block + NON_JOINER + "\n"
         self._virama = block[0x4D]
         self._signs = {block[0x05]: ""} | {block[at]: block[at + 0x38] for at in (*range(6, 12), *range(14, 21))}
         if language == "malayalam":
@@ -39,10 +29,7 @@ class Script:
 
     def find_words(self, text: str) -> list[str]:
         """The text's words in this script, each in its standard encoding."""
-        text = unicodedata.normalize("NFC", text)
-        for old, modern in MODERN_MALAYALAM.items():
-            text = text.replace(old, modern)
-        return self._word.findall(text.replace("\u200d", ""))
+        return self._word.findall(standardise(unicodedata.normalize("NFC", text)).replace("\u200d", ""))
 
     def to_sounds(self, word: str) -> str:
         """Write every vowel out as a letter of its own."""

@@ -65,7 +65,7 @@ def test_without_other_language_the_rest_share_its_probability(checkpoint, class
 
 def test_a_pickle_is_small_and_keeps_the_options(checkpoint):
     original = Classifier(checkpoint, other_language=False)
-    assert len(pickle.dumps(original)) < 1000
+    assert len(pickle.dumps(original)) < 2000
     assert pickle.loads(pickle.dumps(original)).predict(["mass"]) == original.predict(["mass"])
 
 

@@ -32,6 +32,22 @@ def test_a_checkpoint_from_an_earlier_release_gives_its_scores(saved):
     batch = load_tokenizer(saved)(list(scores), padding=True, return_tensors="pt")
     probabilities = load_model(saved)(**batch).logits.softmax(1).detach()
     np.testing.assert_allclose(probabilities, list(scores.values()), atol=1e-4)
+    np.testing.assert_allclose(Classifier(saved).predict_proba(scores), list(scores.values()), atol=1e-4)
+
+
+@pytest.mark.parametrize("saved", SAVED, ids=lambda path: path.name)
+def test_saving_such_a_checkpoint_again_keeps_its_preprocessing(saved, tmp_path):
+    scores = json.loads((saved / "scores.json").read_bytes())
+    load_model(saved).save_pretrained(tmp_path)
+    load_tokenizer(saved).save_pretrained(tmp_path)
+    np.testing.assert_allclose(Classifier(tmp_path).predict_proba(scores), list(scores.values()), atol=1e-4)
+
+
+def test_a_newer_preprocessing_is_refused(folder):
+    settings = json.loads((folder / "tokenizer_config.json").read_text())
+    (folder / "tokenizer_config.json").write_text(json.dumps(settings | {"preprocessing_version": 99}))
+    with pytest.raises(ECMAGError, match=r"preprocessing version 99.*Upgrade"):
+        Classifier(folder)
 
 
 def test_a_language_is_its_bundled_folder_in_any_case():

@@ -80,6 +80,29 @@ def test_every_trainable_weight_gets_a_gradient(model, tokenizer):
     assert all(weight.grad.isfinite().all() for weight in model.parameters() if weight.requires_grad)
 
 
+def test_other_language_is_given_exactly_where_the_language_is_foreign(tiny_ngram_checkpoint):
+    model = AutoModelForSequenceClassification.from_pretrained(tiny_ngram_checkpoint)
+    inputs = AutoTokenizer.from_pretrained(tiny_ngram_checkpoint)(COMMENTS, padding=True, return_tensors="pt")
+    with torch.no_grad():
+        model.fusion.weight[-1] = 0
+        for index, language in enumerate(model.config.languages):
+            model.ecmag.language_reader.head.bias.copy_(5 * torch.eye(7)[index])
+            outputs = model(**inputs, output_language_logits=True)
+            assert outputs.language_logits.argmax(1).tolist() == [index] * len(COMMENTS)
+            assert (outputs.logits.argmax(1) == 4).tolist() == [language in ("hindi", "other")] * len(COMMENTS)
+
+
+def test_training_on_sentiment_leaves_the_language_alone(tiny_ngram_checkpoint):
+    model = AutoModelForSequenceClassification.from_pretrained(tiny_ngram_checkpoint)
+    inputs = AutoTokenizer.from_pretrained(tiny_ngram_checkpoint)(COMMENTS, padding=True, return_tensors="pt")
+    before = model(**inputs, output_language_logits=True)
+    model(**inputs, labels=torch.tensor([4, 1, 2, 4])).loss.backward()
+    torch.optim.Adam(model.parameters(), lr=0.1).step()
+    after = model(**inputs, output_language_logits=True)
+    assert torch.equal(after.language_logits, before.language_logits)
+    assert not torch.allclose(after.logits, before.logits)
+
+
 def test_new_labels_get_new_output_layers(model, tokenizer):
     model.reset_labels(["happy", "sad"])
     assert model(**tokenizer("super", return_tensors="pt")).logits.shape == (1, 2)

@@ -23,6 +23,7 @@ def test_a_word_is_written_in_latin_letters_then_as_it_sounds(spell):
         "polichu polichchu പൊളിച്ചു",
         "chennagide chenagidhe ಚೆನ್ನಾಗಿದೆ",
         "azhagu alagu அழகு",
+        "baagundi bagundhi బాగుంది",
     ],
 )
 def test_spellings_and_scripts_share_one_sound(spell, spellings):
@@ -33,7 +34,35 @@ def test_links_and_handles_are_masked(spell):
     assert spell("@priya_99 https://example.com/a?b=1") == spell("@someone.else www.example.org")
 
 
+@pytest.mark.parametrize(
+    ("typed", "same"),
+    [
+        ("ok:-(((", "ok 😞"),
+        (":'( T_T", "😞 😭"),
+        ("<33 :D", "❤️ 😃"),
+        ("2/10", "★☆☆☆☆"),
+        ("4.0/5", "⭐️⭐️⭐️⭐️"),
+        ("1000/100", "⭐⭐⭐⭐⭐⭐⭐"),
+    ],
+)
+def test_an_emoticon_is_its_emoji_and_a_rating_its_stars(spell, typed, same):
+    assert spell(typed) == spell(same)
+
+
+@pytest.mark.parametrize("text", ["3/10/2024", "1.2/5.4", "<30", "note:done", "fixd", "ftp://host", "10:30", "24/7"])
+def test_dates_numbers_and_words_are_no_signs(spell, text):
+    assert not re.search("[★☆❤\U0001f600-\U0001f64f]", spell(text))
+
+
+def test_ratings_differ(spell):
+    assert len({spell(f"{stars}/5") for stars in range(6)}) == 6
+
+
+# Repairs need the whole comment, so their signs are left out.
+UNDAMAGED = st.text(st.characters(exclude_characters=["&", "<", *map(chr, range(0xC2, 0xF5))]))
+
+
 @settings(derandomize=True, deadline=None)
-@given(st.text(), st.text())
+@given(UNDAMAGED, UNDAMAGED)
 def test_a_word_is_spelled_without_regard_to_its_neighbours(spell, left, right):
     assert spell(f"{left} {right}").split() == spell(left).split() + spell(right).split()

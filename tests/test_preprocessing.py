@@ -7,13 +7,14 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ecmag.preprocessing.preprocessing_config import LANGUAGES, STEPS, PreprocessingConfig
+from ecmag.preprocessing.preprocessing_config import STEPS, PreprocessingConfig
 from ecmag.preprocessing.preprocessor import Preprocessor
+from ecmag.preprocessing.scripts import LANGUAGES
 
 quick = settings(derandomize=True, max_examples=150, deadline=None)
 SCRAPS = [*"#@*!?._-'<> \n1aAb😂🏽\u200d\ufe0fாக்", "www.", "http://", "1:20", "semma", "SUPER", "ooo", "\ud800"]
 noisy_text = st.text() | st.lists(st.sampled_from(SCRAPS), max_size=30).map("".join)
-NATIVE = ["படம் வெற்றி பெற வாழ்த்துக்கள்", "അവന്\u200d പൊളിച്ചു", "ತುಂಬಾ ಚೆನ್ನಾಗಿದೆ ಸೂಪರ್\u200cಹಿಟ್"]
+NATIVE = ["படம் வெற்றி பெற வாழ்த்துக்கள்", "അവൻ പൊളിച്ചു", "ತುಂಬಾ ಚೆನ್ನಾಗಿದೆ ಸೂಪರ್\u200cಹಿಟ್"]
 
 
 @cache

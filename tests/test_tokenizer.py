@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 from transformers import XLMRobertaTokenizer, pipeline
 
 from ecmag import ECMAGTokenizer
-from ecmag.preprocessing import preprocessor
 
 TEXT = "Padam SEMMA masss 🔥 #bestmovie awsome 1:20"
 STRANGER = """
@@ -163,12 +162,11 @@ def test_use_does_not_change_the_fingerprint(tokenizer, tiny_checkpoint):
     assert Hasher.hash(tokenizer) == Hasher.hash(ECMAGTokenizer.from_pretrained(tiny_checkpoint))
 
 
-def test_whatever_changes_the_text_changes_the_fingerprint(tiny_encoder, monkeypatch):
-    def load(**switches):
+def test_whatever_changes_the_text_changes_the_fingerprint(tiny_encoder):
+    def load(version=None, **switches):
         settings = {"preset": "paper", "language": "tamil", **switches}
-        return ECMAGTokenizer.from_pretrained(tiny_encoder, preprocessing=settings)
+        return ECMAGTokenizer.from_pretrained(tiny_encoder, preprocessing=settings, preprocessing_version=version)
 
-    tokenizers = [load(), load(lowercase=False), load()]
+    tokenizers = [load(), load(lowercase=False), load(version=1), load()]
     tokenizers[-1].add_transliterations({"padam": "பாடம்"})
-    monkeypatch.setattr(preprocessor, "PREPROCESSING_VERSION", preprocessor.PREPROCESSING_VERSION + 1)
-    assert len({Hasher.hash(each) for each in [*tokenizers, load()]}) == 4
+    assert len({Hasher.hash(each) for each in tokenizers}) == 4

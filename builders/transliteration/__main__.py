@@ -5,10 +5,10 @@ import random
 import time
 from pathlib import Path
 
-from ecmag import LANGUAGES
-from ecmag.builders.transliteration.corpus import read_rows
+from ecmag.builders.data import DataFolder
 from ecmag.builders.transliteration.model import train_transliterator
 from ecmag.errors import ECMAGError
+from ecmag.preprocessing.scripts import LANGUAGES
 from ecmag.preprocessing.transliteration import Transliterator, resource_path
 
 
@@ -27,7 +27,7 @@ def score(path: Path, rows: list[list[str]]) -> str:
 def main() -> None:
     """Run the command line."""
     parser = argparse.ArgumentParser(prog="python -m ecmag.builders.transliteration", description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="the folder with transliteration/ and fire2021/")
+    parser.add_argument("--data", type=DataFolder, required=True, help="the data folder")
     parser.add_argument("--languages", nargs="+", choices=LANGUAGES, default=LANGUAGES)
     parser.add_argument("--output", type=Path, help="the folder of the model files (default: the bundled ones')")
     parser.add_argument("--score-only", action="store_true", help="score the files that are there, without training")
@@ -36,13 +36,13 @@ def main() -> None:
         for language in args.languages:
             bundled = resource_path(language)
             path = (args.output or bundled.parent) / bundled.name
-            dev_rows = read_rows(args.data, language, "dakshina-dev.tsv.gz")
+            dev_rows = args.data.word_list(language, "dakshina-dev.tsv.gz")
             if not args.score_only:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 train_transliterator(args.data, language, path)
             print(f"{language}: {score(path, dev_rows)}", flush=True)
     except (OSError, ECMAGError) as error:
-        parser.exit(1, f"{error}\ndocs/transliteration.md lists the files that --data holds.\n")
+        parser.exit(1, f"{error}\ndocs/rebuilding.md lists the files that --data holds.\n")
 
 
 if __name__ == "__main__":

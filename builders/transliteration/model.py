@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from ecmag.builders.data import DataFolder
 from ecmag.builders.transliteration.alignment import align
 from ecmag.builders.transliteration.corpus import count_native_words, count_roman_words, read_word_pairs
 from ecmag.builders.transliteration.ngrams import to_steps, train_ngrams
@@ -23,11 +24,11 @@ FEWEST_SOUNDS_PER_LETTER = 0.7  # with fewer, letters were skipped to reach some
 
 LICENCE = (
     "CC BY-SA 4.0. Learned from Dakshina (Roark et al., 2020; CC BY-SA 4.0), Aksharantar (AI4Bharat; CC BY and CC0), "
-    "DravidianCodeMix (Chakravarthi et al., 2022; CC BY 4.0) and, for Tamil, kamalaak/youtube_comments (MIT)."
+    "and the comments that ECMAG's small model credits."
 )
 
 
-def train_transliterator(data: Path, language: str, path: Path) -> None:
+def train_transliterator(data: DataFolder, language: str, path: Path) -> None:
     """Learn from the word lists, then again with the comments' frequent words as that first model reads them."""
     script = Script(language)
     pairs = read_word_pairs(data, language)

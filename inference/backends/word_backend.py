@@ -7,6 +7,7 @@ from ecmag.auto import ECMAGForSequenceClassification, ECMAGTokenizer
 from ecmag.inference.backends.batching import all_logits, batches_by_length
 from ecmag.inference.words import Alphabet, SpelledWords, WordIndex, index_words, spans
 from ecmag.ngram_encoder import lay_out
+from ecmag.preprocessing.phonetic import speller
 
 # Both are sized so that a step's arrays stay in the processor's cache.
 WORDS_A_STEP, POSITIONS_A_BATCH = 2048, 16_384
@@ -17,12 +18,13 @@ class WordBackend:
 
     def __init__(self, model: ECMAGForSequenceClassification, tokenizer: ECMAGTokenizer) -> None:
         self.model, self.encoder, self.device = model, model.ecmag.encoder, model.device
+        self.speller = speller(tokenizer.preprocessing_version)
         self.alphabet = Alphabet(tokenizer.get_vocab())
         self.max_characters = tokenizer.model_max_length - tokenizer.num_special_tokens_to_add()
 
     @torch.inference_mode()
     def __call__(self, texts: list[str]) -> np.ndarray:
-        index = index_words(texts)
+        index = index_words(texts, self.speller)
         words, index = _truncate(self.alphabet.encode(index.words), index, self.max_characters)
         vectors, keys = self._embed(words)
         rows, starts, counts = map(self._tensor, (np.append(0, index.rows + 1), index.starts, index.counts))
