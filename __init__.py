@@ -1,9 +1,17 @@
-"""Sentiment of code-mixed Tamil, Malayalam and Kannada comments."""
+"""Sentiment of code-mixed Tamil, Malayalam, Kannada, Telugu and English comments."""
 
-import sys
-from pathlib import Path
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
+from ecmag.checkpoints.bundled import model_path
 from ecmag.errors import ECMAGError
+from ecmag.import_hook import import_after
+from ecmag.preprocessing.scripts import LANGUAGES
+
+if TYPE_CHECKING:
+    from ecmag.auto import ECMAGConfig, ECMAGForSequenceClassification, ECMAGModel, ECMAGTokenizer
+    from ecmag.inference.classifier import Classifier
+    from ecmag.inference.results import Prediction, Scores
 
 __all__ = [
     "LANGUAGES",
@@ -14,20 +22,31 @@ __all__ = [
     "ECMAGModel",
     "ECMAGTokenizer",
     "Prediction",
+    "Scores",
     "model_path",
 ]
 
-LANGUAGES = ("tamil", "malayalam", "kannada", "telugu")
+# Each of these is imported when it is first used: PyTorch and transformers take seconds.
+_MODULES = {
+    "Classifier": "ecmag.inference.classifier",
+    "Prediction": "ecmag.inference.results",
+    "Scores": "ecmag.inference.results",
+    "ECMAGConfig": "ecmag.auto",
+    "ECMAGForSequenceClassification": "ecmag.auto",
+    "ECMAGModel": "ecmag.auto",
+    "ECMAGTokenizer": "ecmag.auto",
+}
 
 
-def model_path(language: str) -> str:
-    """The folder of the bundled checkpoint for a language."""
-    if language.lower() not in LANGUAGES:
-        raise ECMAGError(f"There is no bundled model for {language!r}. Choose from {', '.join(LANGUAGES)}.")
-    return str(Path(__file__).parent / "models" / "small")
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'ecmag' has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name]), name)
 
 
-# These imports take seconds, so the `ecmag` program leaves them to the commands that need a model.
-if Path(sys.argv[0]).name not in ("ecmag", "ecmag.exe"):
-    from ecmag.auto import ECMAGConfig, ECMAGForSequenceClassification, ECMAGModel, ECMAGTokenizer
-    from ecmag.inference.classifier import Classifier, Prediction
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
+
+
+# Every Auto class, and so `pipeline`, imports the first.
+import_after("transformers.models.auto.configuration_auto", "ecmag.auto")

@@ -26,7 +26,7 @@ CODE_SETTINGS = {"auto_map", "attn_implementation", "experts_implementation", "f
 
 
 def resolve_checkpoint(name: str | PathLike[str]) -> Path:
-    """The folder of a bundled language, a local checkpoint, or a Hub model, which is downloaded once."""
+    """The folder of a bundled model, a local checkpoint, or a Hub model, which is downloaded once."""
     if folder := local_folder(name):
         return folder
     load_config(download(fspath(name), [CONFIG]))  # another kind of model is refused before its weights are fetched

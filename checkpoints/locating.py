@@ -10,18 +10,18 @@ from huggingface_hub import snapshot_download
 from huggingface_hub.errors import LocalEntryNotFoundError, RepositoryNotFoundError
 from huggingface_hub.utils import tqdm
 
-from ecmag import LANGUAGES, model_path
+from ecmag.checkpoints.bundled import BUNDLED_MODELS, is_bundled, model_path
 from ecmag.errors import ECMAGError
 
 HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
-CHOICES = "Expected tamil, malayalam, kannada, a checkpoint's folder, or a Hub id such as owner/name."
+CHOICES = f"Expected {', '.join(BUNDLED_MODELS)}, a checkpoint's folder, or a Hub id such as owner/name."
 
 
 def local_folder(name: str | PathLike[str]) -> Path | None:
-    """The folder that a language or a path stands for, or None for what can only be a Hub id."""
+    """The folder that a bundled name or a path stands for, or None for what can only be a Hub id."""
     name = fspath(name)
     folder = Path(name).expanduser()
-    if name.lower() in LANGUAGES:
+    if is_bundled(name):
         bundled = Path(model_path(name))
         if (folder / "config.json").is_file() and folder.resolve() != bundled.resolve():
             raise ECMAGError(

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ecmag.cli.options import add_column_options, add_model_options, load_classifier
-from ecmag.cli.terminal import harmless, print_json
+from ecmag.cli.terminal import print_json
 from ecmag.errors import ECMAGError
+from ecmag.terminal import printable
 
 if TYPE_CHECKING:
     import numpy as np
@@ -104,6 +105,6 @@ def _describe(summary: dict[str, Any]) -> str:
 
 
 def _table(rows: list[list[str]]) -> str:
-    rows = [list(map(harmless, row)) for row in rows]
+    rows = [list(map(printable, row)) for row in rows]
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     return "\n".join("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows)

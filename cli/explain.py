@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ecmag.cli.options import add_column_options, add_model_options, load_classifier
-from ecmag.cli.terminal import harmless, print_json
+from ecmag.cli.terminal import print_json
 from ecmag.errors import ECMAGError
+from ecmag.terminal import printable
 
 if TYPE_CHECKING:
     from ecmag.inference.explanation import Explanation
@@ -79,13 +80,13 @@ def _describe(explanation: "Explanation", *, colour: bool) -> str:
     def paint(text: str, strength: float) -> str:
         middle = len(SHADES) // 2
         shade = SHADES[middle + round(strength * middle)]
-        return f"\x1b[38;5;16;48;5;{shade}m{harmless(text)}\x1b[0m" if colour and shade else harmless(text)
+        return f"\x1b[38;5;16;48;5;{shade}m{printable(text)}\x1b[0m" if colour and shade else printable(text)
 
     spans = list(explanation.spans())
     votes = (f"{name} {label} {explanation.branches[name][label]:.0%}" for name, label in explanation.votes.items())
     lines = [
         "".join((space and " ") + paint(word.text, strength) for space, word, strength in spans).lstrip(),
-        harmless(f"{explanation.label} {explanation.confidence:.0%}  (branches: {', '.join(votes)})"),
+        printable(f"{explanation.label} {explanation.confidence:.0%}  (branches: {', '.join(votes)})"),
     ]
     for _, word, strength in spans:
         bar = ("+" if strength > 0 else "-") * round(abs(strength) * BAR_WIDTH)

@@ -1,18 +1,11 @@
-"""Printing users' text without letting it steer the terminal."""
+"""Printing that several commands share."""
 
 import json
-import re
 from typing import Any
 
-# Control codes, overrides of the writing direction, line separators, and halves of characters.
-UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def harmless(text: str) -> str:
-    """The text on one line, with each control character spelt out as JSON spells it."""
-    return UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+from ecmag.terminal import printable
 
 
 def print_json(value: Any) -> None:
     """Print one line of JSON, with native script left readable."""
-    print(harmless(json.dumps(value, ensure_ascii=False)))
+    print(printable(json.dumps(value, ensure_ascii=False)))

@@ -7,8 +7,8 @@ import sys
 from collections.abc import Iterator
 from typing import cast
 
-from ecmag import LANGUAGES
 from ecmag.errors import ECMAGError
+from ecmag.preprocessing.scripts import LANGUAGES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

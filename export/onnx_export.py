@@ -69,7 +69,7 @@ def _check(folder: Path, tokenizer: ECMAGTokenizer, expected: np.ndarray, tolera
 
 def _probabilities(run: Runner, tokenizer: ECMAGTokenizer) -> np.ndarray:
     batches = (tokenizer(comments, padding=True, return_tensors="np") for comments in CHECKED)
-    logits = np.concatenate([run(batch["input_ids"], batch["attention_mask"]) for batch in batches])
+    logits = np.concatenate([run(batch["input_ids"], batch["attention_mask"])[0] for batch in batches])
     return torch.from_numpy(logits).softmax(2).numpy()
 
 
@@ -79,6 +79,7 @@ def _trace(model: ECMAGForSequenceClassification, tokenizer: ECMAGTokenizer, pat
             model.set_submodule(name, _ScatteredBags(module))
     batch = tokenizer(TRACED, padding=True, return_tensors="pt")
     axes = {name: {0: "batch", 1: "length"} for name in ("input_ids", "attention_mask")}
+    outputs = ["logits", "language_logits"] if model.config.languages else ["logits"]
     # The tracer warns of every shape that it might have fixed. Running other shapes afterwards settles that.
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         torch.onnx.export(
@@ -86,8 +87,8 @@ def _trace(model: ECMAGForSequenceClassification, tokenizer: ECMAGTokenizer, pat
             tuple(batch[name] for name in axes),
             path,
             input_names=list(axes),
-            output_names=["logits"],
-            dynamic_axes={**axes, "logits": {0: "batch"}},
+            output_names=outputs,
+            dynamic_axes=axes | {name: {0: "batch"} for name in outputs},
             opset_version=OPSET,
             # torch.export cannot follow a number of words that depends on the text, and takes a GRU once a process.
             dynamo=False,
@@ -99,7 +100,7 @@ class _AllLogits(nn.Module):
         super().__init__()
         self.model = model
 
-    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor, ...]:
         return all_logits(self.model, input_ids=input_ids, attention_mask=attention_mask)
 
 

@@ -9,16 +9,17 @@ from typing import Any, NamedTuple
 import torch
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
-from ecmag import LANGUAGES, model_path
 from ecmag.auto import ECMAGTokenizer
+from ecmag.checkpoints.bundled import is_bundled, model_path
 from ecmag.checkpoints.loading import CARD, load_config, load_model, load_tokenizer
 from ecmag.checkpoints.locating import HUB_ID
 from ecmag.hub import card_text
 from ecmag.hub.card_text import FIRE_2021_CREDIT, bullets, literal
 from ecmag.hub.examples import example_comments
 from ecmag.hub.requirements import model_packages
+from ecmag.preprocessing.scripts import LANGUAGES
 
-LANGUAGE_CODES = {"tamil": "ta", "malayalam": "ml", "kannada": "kn"}
+LANGUAGE_CODES = {"tamil": "ta", "malayalam": "ml", "kannada": "kn", "telugu": "te"}
 FIRE_2021 = re.compile(r"fire[\W_]?2021|dravidian[\W_]?code[\W_]?mix", re.IGNORECASE)
 
 
@@ -118,7 +119,7 @@ def _inherited_credits(base_model: str | None) -> list[str]:
     """A fine-tuned model still owes credit to the data of the ECMAG model that it started from."""
     if base_model is None:
         return []
-    card = Path(model_path(base_model) if base_model.lower() in LANGUAGES else base_model, CARD)
+    card = Path(model_path(base_model) if is_bundled(base_model) else base_model, CARD)
     text = card.read_text(encoding="utf-8") if card.is_file() else ""
     data = re.search(r"^# ECMAG .*?^## Data\n\n(.*?)\n\n", text, re.DOTALL | re.MULTILINE)
     return re.findall(r"^- (.*)", data[1], re.MULTILINE) if data else []

@@ -4,8 +4,8 @@ import json
 import re
 from collections.abc import Sequence
 
-from ecmag import LANGUAGES
 from ecmag.auto import ECMAGConfig
+from ecmag.checkpoints.bundled import is_bundled
 from ecmag.preprocessing.preprocessing_config import PreprocessingConfig
 
 PAPER = (
@@ -58,7 +58,7 @@ def preprocessing_credits(preprocessing: PreprocessingConfig) -> list[str]:
 def usage(model_id: str, comment: str, packages: Sequence[str]) -> str:
     """Code that scores a comment with a Hub id, a bundled language, or "." for the card's own folder."""
     name, text = json.dumps(model_id), json.dumps(comment, ensure_ascii=False)
-    if model_id in LANGUAGES:
+    if is_bundled(model_id):
         setup, imports, arguments = "It comes with the `ecmag` package.", "import ecmag\n", f"ecmag.model_path({name})"
     else:
         where = " Run this in the model's folder." if model_id == "." else ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ecmag import LANGUAGES
+from ecmag.preprocessing.scripts import LANGUAGES
 from ecmag.tables.labels import standard_label
 
 # Each is filed under the label that it was written to have.
@@ -28,12 +28,20 @@ EXAMPLES = {
         "neutral": "ಈ ಸಿನಿಮಾ ಯಾವ ದಿನ release ಆಗುತ್ತೆ?",
         "other_language": "Bhai yeh film Hindi mein kab aayegi",
     },
+    "telugu": {
+        "positive": "Trailer adirindi anna, BGM keka 🔥",
+        "negative": "Cinema assalu baagoledu, dabbulu waste ayyayi",
+        "mixed": "Paatalu baagunnayi kaani katha chaala slow",
+        "neutral": "ఈ సినిమా ఏ రోజు release అవుతుంది?",
+        "other_language": "Bhai yeh film Hindi mein kab aayegi",
+    },
 }
 # For a user's own labels, which are seldom about films: thanks, a complaint and a question.
 GENERAL_EXAMPLES = {
     "tamil": ["Romba nandri, service super ah irundhuchu", "Order innum varala, romba mosam", "இதோட price என்ன?"],
     "malayalam": ["Valare nanni, service adipoli aayirunnu", "Order ithuvare vannilla, mosham", "ഇതിന്റെ price എത്ര?"],
     "kannada": ["Thumba dhanyavada, service chennagittu", "Order innu bandilla, bejaar aaytu", "ಇದರ price ಎಷ್ಟು?"],
+    "telugu": ["Chaala thanks, service baagundi", "Order inka raaledu, chaala daarunam", "దీని price ఎంత?"],
 }
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from huggingface_hub import SpaceCardData
 from transformers.dynamic_module_utils import custom_object_save
 
-from ecmag import LANGUAGES, model_path
+from ecmag.checkpoints.bundled import DEFAULT_MODEL, model_path
 from ecmag.checkpoints.loading import (
     CARD,
     WEIGHTS,
@@ -48,8 +48,7 @@ def stage_space(checkpoint: Path | None, folder: Path) -> None:
     if checkpoint:
         _copy_checkpoint(checkpoint, folder / "model")
     else:
-        for language in LANGUAGES:
-            _copy_checkpoint(Path(model_path(language)), folder / "ecmag" / "models" / language)
+        _copy_checkpoint(Path(model_path()), folder / "ecmag" / "models" / DEFAULT_MODEL)
     for source in (path for pattern in DEMO_SOURCE for path in PACKAGE.glob(pattern)):
         copy = folder / "ecmag" / source.relative_to(PACKAGE)
         copy.parent.mkdir(parents=True, exist_ok=True)

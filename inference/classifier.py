@@ -3,13 +3,16 @@
 from collections.abc import Iterable
 from functools import partial
 from os import PathLike, fspath
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ecmag.checkpoints.bundled import DEFAULT_MODEL
 from ecmag.checkpoints.loading import load_config, load_tokenizer, resolve_checkpoint
 from ecmag.errors import ECMAGError
 from ecmag.inference.backends import load_backend
+from ecmag.inference.backends.outputs import Outputs
+from ecmag.inference.results import Prediction, Scores
 
 if TYPE_CHECKING:
     from ecmag.inference.explanation import Explanation
@@ -19,25 +22,18 @@ OTHER_LANGUAGE = "other_language"
 CHUNK_SIZE = 32_768
 
 
-class Prediction(NamedTuple):
-    """A comment's most likely label, that label's probability, and every label's."""
-
-    label: str
-    confidence: float
-    probabilities: dict[str, float]
-
-
 class Classifier:
-    """Scores comments with a bundled language, a checkpoint folder, an ONNX export or a Hub id."""
+    """Scores comments with a bundled model, a checkpoint folder, an ONNX export or a Hub id."""
 
     def __init__(
-        self, model: str | PathLike[str] = "tamil", *, other_language: bool = True, device: str | None = None
+        self, model: str | PathLike[str] = DEFAULT_MODEL, *, other_language: bool = True, device: str | None = None
     ) -> None:
         """With `other_language=False`, that label is never given and the others share its probability."""
         self.model, self.other_language, self.device = fspath(model), other_language, device
         self.folder = resolve_checkpoint(self.model)
         self.config = load_config(self.folder)
         self.labels: list[str] = self.config.labels
+        self.languages: list[str] = list(self.config.languages)
         self.tokenizer = load_tokenizer(self.folder)
         self._stamps = sorted((path.name, path.stat().st_mtime_ns) for path in self.folder.iterdir() if path.is_file())
         self._backend = load_backend(self.folder, self.tokenizer, device)
@@ -47,24 +43,34 @@ class Classifier:
         reopen = partial(Classifier, other_language=self.other_language, device=self.device)
         return reopen, (self.model,), {"_stamps": self._stamps}
 
+    def score(self, texts: str | Iterable[str]) -> Scores:
+        """The comments' probabilities and languages, and which were cut, from one pass."""
+        comments = _as_comments(texts)
+        # With no comments, one stands in to give the arrays their shapes.
+        chunks = [comments[start : start + CHUNK_SIZE] for start in range(0, len(comments), CHUNK_SIZE)] or [[""]]
+        outputs = Outputs(*(array[: len(comments)] for array in Outputs.join(map(self._backend, chunks))))
+        fused, *votes = self._probabilities(outputs.logits).swapaxes(0, 1)
+        branches = dict(zip(self.config.branches, votes, strict=True))
+        return Scores(fused, self._languages(outputs), outputs.cut, branches)
+
     def predict(self, texts: str | Iterable[str]) -> list[Prediction]:
         """One prediction for each comment, in order."""
-        probabilities = self.predict_proba(texts)
+        scores, labels = self.score(texts), self.labels
         # Rows made one at a time, since a list for each would set off Python's garbage collector.
-        labels, rows = self.labels, zip(*probabilities.T.tolist(), strict=True)
+        rows = zip(*scores.probabilities.T.tolist(), strict=True)
+        languages = scores.languages or [None] * len(scores.cut)
         return [
-            Prediction(labels[best], row[best], dict(zip(labels, row, strict=True)))
-            for best, row in zip(probabilities.argmax(1).tolist(), rows, strict=True)
+            Prediction(labels[best], row[best], dict(zip(labels, row, strict=True)), language)
+            for best, row, language in zip(scores.probabilities.argmax(1).tolist(), rows, languages, strict=True)
         ]
 
     def predict_proba(self, texts: str | Iterable[str]) -> np.ndarray:
         """A row of probabilities for each comment, in the order of `labels`."""
-        return self._probabilities(texts)[:, 0]
+        return self.score(texts).probabilities
 
     def branch_proba(self, texts: str | Iterable[str]) -> dict[str, np.ndarray]:
         """Each branch's own probabilities, before fusion and calibration."""
-        votes = self._probabilities(texts)[:, 1:]
-        return {name: votes[:, index] for index, name in enumerate(self.config.branches)}
+        return self.score(texts).branches
 
     def explain(self, text: str) -> "Explanation":
         """Each word's weight for the predicted label, and each branch's vote."""
@@ -72,15 +78,18 @@ class Classifier:
 
         return explain(self, text)
 
-    def _probabilities(self, texts: str | Iterable[str]) -> np.ndarray:
-        comments = _as_comments(texts)
-        logits = np.empty((len(comments), 1 + len(self.config.branches), len(self.labels)), np.float64)
-        for start in range(0, len(comments), CHUNK_SIZE):
-            logits[start : start + CHUNK_SIZE] = self._backend(comments[start : start + CHUNK_SIZE])
+    def _probabilities(self, logits: np.ndarray) -> np.ndarray:
+        logits = logits.astype(np.float64)
         if not self.other_language and OTHER_LANGUAGE in self.labels:
             logits[..., self.labels.index(OTHER_LANGUAGE)] = -np.inf
         odds = np.exp(logits - logits.max(2, keepdims=True))
         return odds / odds.sum(2, keepdims=True)
+
+    def _languages(self, outputs: Outputs) -> list[str] | None:
+        if not self.languages:
+            return None
+        names = np.array(self.languages, object)[outputs.language_logits.argmax(1)]
+        return np.where(outputs.has_words, names, "").tolist()
 
 
 def _as_comments(texts: str | Iterable[str]) -> list[str]:

@@ -54,6 +54,10 @@ class Speller:
         """What must be done to a whole comment before it is split at white space."""
         return repair(text)
 
+    def cuts(self, text: str) -> bool:
+        """Whether a comment runs on for so long without white space that some of it is not spelled."""
+        return any(len(chunk) > MAX_CHUNK_LENGTH for chunk in self.repair(text).split())
+
     def spell_chunks(self, chunks: list[str]) -> str:
         """Spell pieces of text that hold no white space, all in one pass. Each gives one line of the result."""
         text = self._normalise("\n".join([chunk[:MAX_CHUNK_LENGTH] for chunk in chunks]))
@@ -105,6 +109,11 @@ class FirstSpeller(Speller):
 def speller(version: int) -> Speller:
     """The preset as a version of the preprocessing has it."""
     return FirstSpeller() if version == 1 else Speller()
+
+
+def has_letters(spelled: str) -> bool:
+    """Whether spelled text holds a word, and not only numbers, signs, emoji, handles and links."""
+    return any(map(str.isalpha, spelled))
 
 
 def _fold(latin: str) -> str:

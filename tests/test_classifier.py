@@ -75,3 +75,24 @@ def test_new_weights_in_the_same_folder_change_the_datasets_fingerprint(checkpoi
     assert Hasher.hash(Classifier(tmp_path)) == before
     AutoModelForSequenceClassification.from_pretrained(checkpoint).save_pretrained(tmp_path)
     assert Hasher.hash(Classifier(tmp_path)) != before
+
+
+def test_each_comment_gets_the_plain_models_language_unless_it_has_no_words(tiny_ngram_checkpoint):
+    model = AutoModelForSequenceClassification.from_pretrained(tiny_ngram_checkpoint)
+    comments, wordless = ["padam semma", "படம்", "@a ok"], ["", "🔥 10/10 !!", "@ரவி https://example.com/a", ":D"]
+    batch = AutoTokenizer.from_pretrained(tiny_ngram_checkpoint)(comments, padding=True, return_tensors="pt")
+    best = model(**batch, output_language_logits=True).language_logits.argmax(1)
+    classifier = Classifier(tiny_ngram_checkpoint)
+    expected = [classifier.languages[index] for index in best] + [""] * len(wordless)
+    assert classifier.score(comments + wordless).languages == expected
+    assert [prediction.language for prediction in classifier.predict(comments + wordless)] == expected
+
+
+def test_a_model_that_cannot_tell_languages_names_none(tiny_checkpoint):
+    classifier = Classifier(tiny_checkpoint)
+    assert classifier.languages == []
+    assert classifier.score(["padam"]).languages is classifier.predict(["padam"])[0].language is None
+
+
+def test_scores_say_which_comments_were_cut(classifier):
+    assert classifier.score(["ok", "good movie " * 300, "", "a," * 400]).cut.tolist() == [False, True, False, True]

@@ -50,8 +50,15 @@ def test_a_newer_preprocessing_is_refused(folder):
         Classifier(folder)
 
 
-def test_a_language_is_its_bundled_folder_in_any_case():
-    assert resolve_checkpoint("Kannada") == Path(model_path("kannada"))
+@pytest.mark.parametrize("name", ["small", "tamil", "Malayalam", "KANNADA", "telugu"])
+def test_a_language_in_any_case_names_the_default_model(name):
+    assert resolve_checkpoint(name) == Path(model_path(name)) == Path(model_path())
+
+
+def test_each_fire_model_is_bundled():
+    assert Path(model_path("fire-kannada"), "config.json").parent.name == resolve_checkpoint("fire-kannada").name
+    with pytest.raises(ECMAGError, match="Choose from small"):
+        model_path("fire-telugu")
 
 
 def test_a_folder_named_as_a_language_is_not_silently_passed_over(folder, monkeypatch):
@@ -63,7 +70,7 @@ def test_a_folder_named_as_a_language_is_not_silently_passed_over(folder, monkey
 
 @pytest.mark.parametrize("name", ["tamill", "", "./runs/gone", "/no/such/folder", "runs/one/two", "my model"])
 def test_a_mistyped_name_lists_the_choices(name):
-    with pytest.raises(ECMAGError, match=r"no model or folder named.*tamil, malayalam, kannada"):
+    with pytest.raises(ECMAGError, match=r"no model or folder named.*small, fire-tamil"):
         Classifier(name)
 
 

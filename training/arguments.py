@@ -10,9 +10,9 @@ import torch
 from huggingface_hub import get_token
 from transformers import TrainingArguments
 
-from ecmag import LANGUAGES
 from ecmag.errors import ECMAGError
 from ecmag.preprocessing.preprocessing_config import PRESETS, STEPS
+from ecmag.preprocessing.scripts import LANGUAGES
 
 
 def flag(description: str, default: Any = None, **options: Any) -> Any:

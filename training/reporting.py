@@ -5,10 +5,10 @@ from pathlib import Path
 
 from datasets import DatasetDict
 
-from ecmag import LANGUAGES
 from ecmag.errors import ECMAGError
 from ecmag.hub.card import Result, write_model_card
 from ecmag.hub.publish import publish
+from ecmag.preprocessing.scripts import LANGUAGES
 from ecmag.training.arguments import DataArguments, ModelArguments, RunArguments
 
 Scores = dict[str, dict[str, float]]

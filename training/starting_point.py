@@ -6,8 +6,8 @@ from typing import Any
 
 from transformers import PreTrainedConfig
 
-from ecmag import LANGUAGES
 from ecmag.auto import ECMAGConfig, ECMAGForSequenceClassification, ECMAGTokenizer
+from ecmag.checkpoints.bundled import is_bundled
 from ecmag.checkpoints.loading import load_model, load_tokenizer, quiet, resolve_checkpoint
 from ecmag.errors import ECMAGError
 from ecmag.inference.language import choose_language
@@ -20,11 +20,11 @@ ARCHITECTURE = ("encoder_layers", "branches", "filter_sizes", "num_filters", "gr
 
 def is_ecmag_checkpoint(name: str) -> bool:
     """Whether a name stands for an ECMAG model, not a bare encoder."""
-    if name.lower() in LANGUAGES:
+    if is_bundled(name):
         return True
     config = PreTrainedConfig.get_config_dict(name)[0]
     if not config:
-        raise ECMAGError(f"{name} has no config.json. Name an encoder, an ECMAG checkpoint or a bundled language.")
+        raise ECMAGError(f"{name} has no config.json. Name an encoder, an ECMAG checkpoint or a bundled model.")
     return config.get("model_type") == ECMAGConfig.model_type
 
 
@@ -76,10 +76,7 @@ def build_tokenizer(args: ModelArguments, texts: Sequence[str]) -> ECMAGTokenize
 
 
 def _judge_language(texts: Sequence[str]) -> str:
-    try:
-        language = choose_language(texts)
-    except ECMAGError as error:
-        raise ECMAGError("The comments mix languages. Name the one to transliterate to with --language.") from error
+    language = choose_language(texts)
     print(f"Transliterating to {language}. Choose another with --language.", file=sys.stderr)
     return language
 

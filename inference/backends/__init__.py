@@ -1,9 +1,7 @@
 """Choosing the fastest way to run a checkpoint."""
 
-from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np
 import torch
 
 from ecmag.auto import ECMAGTokenizer
@@ -11,13 +9,14 @@ from ecmag.checkpoints.loading import load_model
 from ecmag.inference.backends.batching import TokenBackend, torch_runner
 from ecmag.inference.backends.onednn import use_onednn
 from ecmag.inference.backends.onnx_runner import is_export, onnx_runner
+from ecmag.inference.backends.outputs import Backend
 from ecmag.inference.backends.word_backend import WordBackend
 
 # Tokens in a batch. A processor is fastest while a transformer's activations stay in its cache.
 CPU_BUDGET, GPU_BUDGET, CHARACTER_BUDGET = 512, 16_384, 32_768
 
 
-def load_backend(folder: Path, tokenizer: ECMAGTokenizer, device: str | None) -> Callable[[list[str]], np.ndarray]:
+def load_backend(folder: Path, tokenizer: ECMAGTokenizer, device: str | None) -> Backend:
     """A function from comments to their fused logits and each branch's."""
     if is_export(folder):
         budget = CHARACTER_BUDGET if tokenizer.preprocessing.preset == "phonetic" else CPU_BUDGET

@@ -17,7 +17,7 @@ def is_export(folder: Path) -> bool:
     return (folder / ONNX_GRAPH).is_file() and not any((folder / name).is_file() for name in (WEIGHTS, WEIGHTS_INDEX))
 
 
-def onnx_runner(folder: Path, device: str | None = None) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+def onnx_runner(folder: Path, device: str | None = None) -> Callable[[np.ndarray, np.ndarray], list[np.ndarray]]:
     """Run an export in ONNX Runtime, on as many threads as PyTorch would use."""
     if device not in (None, "cpu"):
         raise ECMAGError(f"An ONNX export runs on the CPU. For {device}, give the checkpoint that {folder} came from.")
@@ -32,7 +32,7 @@ def onnx_runner(folder: Path, device: str | None = None) -> Callable[[np.ndarray
     except Exception as error:  # its errors share no closer base class
         raise ECMAGError(f"{folder / ONNX_GRAPH} is cut off or damaged. Export the model again. {error}") from error
 
-    def run(input_ids: np.ndarray, attention_mask: np.ndarray) -> np.ndarray:
-        return session.run(None, {"input_ids": input_ids, "attention_mask": attention_mask})[0]
+    def run(input_ids: np.ndarray, attention_mask: np.ndarray) -> list[np.ndarray]:
+        return session.run(None, {"input_ids": input_ids, "attention_mask": attention_mask})
 
     return run
