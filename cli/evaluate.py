@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ecmag.cli.options import add_column_options, add_model_options, load_classifier
+from ecmag.cli.options import add_column_options, add_model_options, load_classifier, print_notices, reading_options
 from ecmag.cli.terminal import print_json
 from ecmag.errors import ECMAGError
 from ecmag.terminal import printable
@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> None:
     if args.report:
         check_page_path(args.report, source=args.file)
     texts, names = _read(args)
-    classifier = load_classifier(args, texts)
+    classifier = load_classifier(args)
     references = match_labels(names, classifier.labels)
     evaluation = Evaluation(texts, references, _score(classifier, texts), classifier.labels)
     summary = evaluation.summary()
@@ -58,7 +58,8 @@ def _read(args: argparse.Namespace) -> tuple[list[str], list[str]]:
     """The rows that `predict` would give a label: those with text."""
     from ecmag.tables import read_examples
 
-    texts, names = read_examples(args.file, text_column=args.text_column, label_column=args.label_column)
+    texts, names = examples = read_examples(args.file, label_column=args.label_column, **reading_options(args))
+    print_notices(examples.notices)
     if not any(texts):
         raise ECMAGError(f"{args.file} has labels but no comments. Name their column with --text-column.")
     if empty := texts.count(""):

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ecmag.cli.options import add_column_options, add_model_options, load_classifier
+from ecmag.cli.options import add_column_options, add_model_options, load_classifier, open_input, print_notices
 from ecmag.cli.terminal import print_json
 from ecmag.errors import ECMAGError
 from ecmag.terminal import printable
@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> None:
     if args.html:
         check_page_path(args.html, source=args.file)
     texts = _read(args)
-    classifier = load_classifier(args, texts)
+    classifier = load_classifier(args)
 
     from ecmag.inference.explanation import explain_all
 
@@ -65,12 +65,11 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _read(args: argparse.Namespace) -> list[str]:
-    from ecmag.tables import open_table
-
     texts = args.text
     if texts is None:
-        with open_table(args.file, text_column=args.text_column) as table:
-            texts = [text for chunk in table.chunks() for text in table.texts(chunk, table.text_index)]
+        with open_input(args) as table:
+            texts = [text for chunk in table.chunks() for text in table.comments(chunk)]
+            print_notices(table.notices)
     if comments := [text for text in texts if text.strip()]:
         return comments
     raise ECMAGError(f"Expected a comment to explain, but {args.file or '--text'} holds no text.")

@@ -4,10 +4,9 @@ import argparse
 import re
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from itertools import chain
 
-from ecmag.cli.options import add_column_options
+from ecmag.cli.options import add_column_options, open_input, print_notices
 from ecmag.errors import ECMAGError
 from ecmag.preprocessing.preprocessing_config import PRESETS, STEPS, PreprocessingConfig
 from ecmag.preprocessing.scripts import LANGUAGES
@@ -41,24 +40,18 @@ def run(args: argparse.Namespace) -> None:
     """Print the comments as they are after preprocessing."""
     from tqdm import tqdm
 
-    from ecmag.tables import Table, open_table
-
     if args.model and (args.preset or args.language or args.off):
         raise ECMAGError("A model brings its own preprocessing. Give --model, or --preset, --language and switches.")
     if args.tokens and not args.model:
         raise ECMAGError("Tokens come from a model's vocabulary. Give --model with --tokens.")
-    with (
-        nullcontext(Table.from_texts(args.text, name="--text"))
-        if args.text
-        else open_table(args.file, text_column=args.text_column)
-    ) as table:
-        column = table.text_index
-        batches = (table.texts(chunk, column) for chunk in table.chunks())
+    with open_input(args) as table:
+        batches = map(table.comments, table.chunks())
         sample = next(batches, [])
         preprocess = _of_model(args) if args.model else _of_settings(args, sample)
         texts = chain(sample, chain.from_iterable(batches))
         for text in tqdm(texts, unit=" comments", delay=2, leave=False, disable=sys.stdout.isatty() or None):
             print(CONTROL.sub(" ", preprocess(text)))
+        print_notices([] if args.text else table.notices)
 
 
 def _of_model(args: argparse.Namespace) -> Callable[[str], str]:

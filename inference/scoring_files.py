@@ -1,45 +1,44 @@
-"""Scoring a file of any size in flat memory: `score_file` takes a path, and `score_table` an open table."""
+"""Scoring files of any size in flat memory: `score_file` takes paths, and `score_table` an open table."""
 
-import heapq
-import os
-import random
-from collections.abc import Callable, Iterator, Sequence
-from itertools import compress
-from typing import TYPE_CHECKING
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, compress, islice
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from tqdm import tqdm
 
 from ecmag.inference.summary import Summary
-from ecmag.tables import Table, open_table
+from ecmag.tables import Chunk, Notice, Table, open_table
 from ecmag.tables.cells import Column, as_texts
-from ecmag.tables.columns import find_column
-from ecmag.tables.writing import Destination, check_destination, write_table
+from ecmag.tables.notices import plural
+from ecmag.tables.source import PathLike
+from ecmag.tables.writing import Destination, Sheets, check_destination, write_table
 
 if TYPE_CHECKING:
     from ecmag.inference.classifier import Classifier
 
-    # A classifier, or a function that makes one given a sample of the comments.
-    Model = Classifier | Callable[[list[str]], Classifier]
+    # A classifier, or a function that loads one once the file has proved readable.
+    Model = Classifier | Callable[[], Classifier]
 
 CHUNK_ROWS = 32_768
-SAMPLE_SIZE = 1000
+CHUNKS_AHEAD = 4
 DECIMALS = 4
 
 
 def score_file(
     classifier: "Model",
-    source: str | os.PathLike[str],
+    source: PathLike | Sequence[PathLike],
     destination: Destination,
     *,
-    text_column: str | None = None,
     by: str | None = None,
     verbatim: bool = False,
+    force: bool = False,
     progress: bool = False,
+    **options: Any,
 ) -> Summary:
-    """Copy a file to `destination` with each row's sentiment added. `classifier` may be a function of a sample."""
-    with open_table(source, text_column=text_column) as table:
-        return score_table(classifier, table, destination, by=by, verbatim=verbatim, progress=progress)
+    """Copy a file, a folder or a list of them to `destination`, with scores added. `options` go to `open_table`."""
+    with open_table(source, **options) as table:
+        return score_table(classifier, table, destination, by=by, verbatim=verbatim, force=force, progress=progress)
 
 
 def score_table(
@@ -49,67 +48,71 @@ def score_table(
     *,
     by: str | None = None,
     verbatim: bool = False,
+    force: bool = False,
     progress: bool = False,
+    sheets: Sheets = dict,
 ) -> Summary:
-    """Write a table with each row's sentiment added; with no destination, as CSV to standard output."""
-    text_index = table.text_index
-    group_index = None if by is None else find_column(table.columns, by, flag="--by", file=table.name)
-    check_destination(destination, table)
-    # Reading is cheap beside scoring, so a first pass finds any faulty row before a model is even loaded.
-    with _progress_bar("Reading", None, progress) as bar:
-        rows, sample = _survey(table, bar)
-    check_destination(destination, table, rows=rows)
-    model = classifier(sample) if callable(classifier) else classifier
-    summary = Summary(dict.fromkeys(model.labels, 0), None if group_index is None else table.columns[group_index])
+    """Write a table with each row's scores added; with no destination, as CSV to standard output."""
+    table.text_index  # noqa: B018  # any question about the column comes before the work
+    group_index = None if by is None else table.find(by, flag="--by")
+    check_destination(destination, table, force=force)
+    # Reading ahead finds most files' faults before a model is loaded, without reading them twice.
+    chunks = table.chunks(size=CHUNK_ROWS)
+    chunks = chain(list(islice(chunks, CHUNKS_AHEAD)), chunks)
+    model = classifier() if callable(classifier) else classifier
+    summary = Summary(dict.fromkeys(model.labels, 0), None if group_index is None else table.fields[group_index])
 
-    def scored_chunks(bar: tqdm) -> Iterator[list[Column]]:
-        for chunk in table.chunks(size=CHUNK_ROWS):
-            scores = _score(model, table.texts(chunk, text_index))
-            summary.add(scores[0], None if group_index is None else as_texts(chunk.columns[group_index]))
+    def scored_chunks() -> Iterator[list[Column]]:
+        for chunk in show_progress(chunks, table.rows) if progress else chunks:
+            scores, cut = score_comments(model, table.comments(chunk))
+            summary.add(scores[0], None if group_index is None else as_texts(table.cells(chunk, group_index)))
+            summary.cut += cut
             yield chunk.columns + scores
-            bar.update(len(chunk.numbers))
 
-    with _progress_bar("Scoring", rows, progress) as bar:
-        added = _added_columns(table.columns, model.labels)
-        write_table(destination, table, added, scored_chunks(bar), verbatim=verbatim)
+    added = added_columns(table.columns, model)
+    written = write_table(destination, table, added, scored_chunks(), verbatim=verbatim, sheets=sheets)
+    summary.notices = [*table.notices, *cut_notices(summary.cut), *written]
     return summary
 
 
-def _survey(table: Table, bar: tqdm) -> tuple[int, list[str]]:
-    """Count the rows, and draw a fair sample of their comments: the same one on every run."""
-    rows, draw = 0, random.Random(0).random
-
-    def comments() -> Iterator[str]:
-        nonlocal rows
-        for chunk in table.chunks():
-            yield from filter(str.strip, table.texts(chunk, table.text_index))
-            rows += len(chunk.numbers)
-            bar.update(len(chunk.numbers))
-
-    sample = heapq.nsmallest(SAMPLE_SIZE, comments(), key=lambda _: draw())
-    return rows, sample
-
-
-def _score(classifier: "Classifier", texts: Sequence[str]) -> list[Column]:
-    """The columns of sentiment, confidence and probabilities, which stay empty where there is no text."""
-    has_text = [bool(text.strip()) for text in texts]
-    probabilities = classifier.predict_proba(list(compress(texts, has_text)))
-    figures = np.column_stack([probabilities.max(1), probabilities]).astype(np.float64).round(DECIMALS)
-    cells = np.full((2 + len(classifier.labels), len(texts)), None)
-    cells[0, has_text] = np.array(classifier.labels, object)[probabilities.argmax(1)]
-    cells[1:, has_text] = figures.T
-    return cells.tolist()
-
-
-def _added_columns(columns: Sequence[str], labels: Sequence[str]) -> dict[str, type]:
-    added = {"sentiment": str, "confidence": float, **{f"p_{label}": float for label in labels}}
+def added_columns(columns: Sequence[str], classifier: "Classifier") -> dict[str, type]:
+    """The names and types of the columns that scoring adds, renamed where they would clash with `columns`."""
     taken = {column.strip().casefold() for column in columns}
-    while any(name.casefold() in taken for name in added):
-        added = {f"ecmag_{name}": kind for name, kind in added.items()}
+    scores = {"sentiment": str, "confidence": float, **{f"p_{label}": float for label in classifier.labels}}
+    added = {}
+    for group in (scores, {"language": str} if classifier.languages else {}):
+        while any(name.casefold() in taken for name in group):
+            group = {f"ecmag_{name}": kind for name, kind in group.items()}
+        added |= group
     return added
 
 
-def _progress_bar(description: str, total: int | None, shown: bool) -> tqdm:
-    # disable=None shows it on a terminal only.
-    disable = None if shown else True
-    return tqdm(desc=description, total=total, unit=" rows", unit_scale=True, delay=2, leave=False, disable=disable)
+def score_comments(classifier: "Classifier", comments: Sequence[str]) -> tuple[list[Column], int]:
+    """The cells of `added_columns`, which stay empty where there is no text, and how many comments the model cut."""
+    has_text = list(map(bool, map(str.strip, comments)))
+    scores = classifier.score(list(compress(comments, has_text)))
+    probabilities = scores.probabilities.astype(np.float64)
+    figures = np.vstack([probabilities.max(1), probabilities.T]).round(DECIMALS)
+    columns = [np.array(classifier.labels, object)[probabilities.argmax(1)].tolist(), *figures.tolist()]
+    columns += [scores.languages] if classifier.languages else []
+    if not all(has_text):
+        columns = [[next(cells) if is_scored else None for is_scored in has_text] for cells in map(iter, columns)]
+    return columns, int(scores.cut.sum())
+
+
+def cut_notices(count: int) -> list[Notice]:
+    """What to say of comments that were too long for the model."""
+    return [Notice("cut", f"The model cut {plural(count, 'comment')}, and read only the start.")] if count else []
+
+
+def show_progress(chunks: Iterable[Chunk], rows: int | None) -> Iterator[Chunk]:
+    """Count rows on a terminal as their chunks are used. A short job is spared the import of the bar."""
+    if not sys.stderr.isatty() or (rows is not None and rows < CHUNK_ROWS):
+        yield from chunks
+        return
+    from tqdm import tqdm
+
+    with tqdm(desc="Scoring", total=rows, unit=" rows", unit_scale=True, delay=2, leave=False) as bar:
+        for chunk in chunks:
+            yield chunk
+            bar.update(len(chunk.numbers))

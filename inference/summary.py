@@ -4,6 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from ecmag.tables.notices import Notice, plural
+from ecmag.terminal import printable
+
 
 @dataclass
 class Summary:
@@ -13,6 +16,8 @@ class Summary:
     by: str | None = None
     groups: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     without_text: int = 0
+    cut: int = 0
+    notices: list[Notice] = field(default_factory=list)
 
     @property
     def scored(self) -> int:
@@ -32,30 +37,21 @@ class Summary:
                     self.groups[group][label] += 1
 
     def __str__(self) -> str:
-        lines = [f"Scored {_plural(self.scored, 'comment')}."]
+        lines = [f"Scored {plural(self.scored, 'comment')}."]
         if self.without_text:
-            lines[0] += f" {_plural(self.without_text, 'row')} had no text."
+            lines[0] += f" {plural(self.without_text, 'row')} had no text."
         if self.scored:
             lines += _align([[f"{n:,}", f"{n / self.scored:.1%}", label] for label, n in self.counts.items()])
         if self.by is not None and self.groups:
-            rows = [["comments", *self.counts, _printable(self.by)]]
+            rows = [["comments", *self.counts, printable(self.by)]]
             for group, counts in sorted(self.groups.items(), key=lambda item: -item[1].total()):
                 shares = [f"{counts[label]:,} ({counts[label] / counts.total():.0%})" for label in self.counts]
-                rows.append([f"{counts.total():,}", *shares, _printable(group) or "(empty)"])
+                rows.append([f"{counts.total():,}", *shares, printable(group.strip()) or "(empty)"])
             lines += ["", *_align(rows)]
         return "\n".join(lines)
-
-
-def _plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _align(rows: list[list[str]]) -> list[str]:
     """Right-align figures. Names come last, because terminals disagree on the width of Dravidian letters."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)][:-1]
     return ["  ".join(["", *map(str.rjust, row, widths), row[-1]]) for row in rows]
-
-
-def _printable(name: str) -> str:
-    """A name on one line, with nothing in it for a terminal to obey."""
-    return name.translate(dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], " ")).strip()

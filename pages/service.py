@@ -58,8 +58,8 @@ class Service:
             return "", None
         upload, suffix, used = Path(file), format_suffix(file), []
 
-        def load(sample: list[str]) -> Classifier:
-            used.append(self.classifier(sample, language, other_language))
+        def load() -> Classifier:
+            used.append(self.classifier([], language, other_language))
             return used[0]
 
         # Beside the upload, so that Gradio serves it in place and clears both away.

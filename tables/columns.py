@@ -3,51 +3,97 @@
 import re
 from collections.abc import Collection, Sequence
 
-from ecmag.errors import ECMAGError
+from ecmag.tables.cells import kind_of
+from ecmag.tables.notices import UnclearError, quoted
 
 TEXT_NAMES = frozenset({
     "text", "texts", "comment", "comments", "commenttext", "commentbody", "textoriginal", "textdisplay",
     "body", "content", "message", "review", "reviews", "reviewtext", "sentence", "sentences",
-    "tweet", "tweets", "tweettext", "fulltext", "feedback", "கருத்து", "கருத்துகள்", "കമന്റ്", "ಕಾಮೆಂಟ್",
+    "tweet", "tweets", "tweettext", "fulltext", "feedback", "கருத்து", "கருத்துகள்", "കമന്റ്", "ಕಾಮೆಂಟ್", "వ్యాఖ్య",
 })  # fmt: skip
 LABEL_NAMES = frozenset({"label", "labels", "category", "sentiment", "sentimentlabel", "class", "polarity", "target"})
+# Words that hint at a column of comments, as in "Your opinion" or "comment_raw".
+TEXT_WORDS = TEXT_NAMES | {"opinion", "remark", "remarks", "response", "answer", "suggestion", "suggestions", "karuthu"}
+# Words that end the name of a column that says something about a comment.
+DETAIL_WORDS = LABEL_NAMES | {
+    "id", "cid", "no", "name", "username", "author", "user", "sender", "owner", "reviewer", "customer", "email",
+    "date", "time", "timestamp", "at", "likes", "votes", "count", "rating", "stars", "score", "url", "link", "video",
+    "title", "channel", "product", "source", "language", "type", "kind", "status", "city", "location", "file", "group",
+}  # fmt: skip
+# What a wrapper says of all its comments gets this prefix where it could be taken for a comment's own.
+OUTER = "outer_"
+_MOST_LISTED = 50
 
 
 def fold(name: str) -> str:
-    """A name without its letter case and word breaks."""
-    return re.sub(r"[\s_\ufeff-]+", "", name.casefold())
+    """A name without its letter case, quotes and word breaks."""
+    return re.sub(r'[\s_\ufeff"-]+', "", name.casefold())
 
 
-def has_usual_name(column: str, names: Collection[str]) -> bool:
+def has_usual_name(column: str, names: Collection[str] = TEXT_NAMES) -> bool:
     """Whether a column, perhaps flattened as in `snippet.textOriginal`, has one of these names."""
     return fold(column if " " in column else column.rpartition(".")[2]) in names
 
 
-def is_position(column: str | None) -> bool:
-    """Whether a column is given by its number."""
-    return column is not None and column.isdecimal()
+def is_detail(column: str) -> bool:
+    """Whether a name is like "id", "Customer name" or "publishedAt". A question or a sentence is not."""
+    words = _words(column)
+    return 0 < len(words) <= 3 and words[-1] in DETAIL_WORDS and not column.endswith("?")
 
 
-def find_column(columns: Sequence[str], asked: str | None, *, usual: Collection[str] = (), flag: str, file: str) -> int:
-    """The index of the column that was asked for, by name or number, or else of the one with a usual name."""
+def hints_at_text(column: str) -> bool:
+    """Whether a name has a word for comments in it."""
+    return has_usual_name(column) or (not TEXT_WORDS.isdisjoint(_words(column)) and not is_detail(column))
+
+
+def find_column(
+    columns: Sequence[str], asked: str | None, *, usual: Collection[str] = (), flag: str, file: str, numbered: int = 0
+) -> int:
+    """The index of the column that was asked for, by name, number or path, or else of the one with a usual name."""
     places = range(len(columns))
     if asked is None:
         found = [place for place in places if has_usual_name(columns[place], usual)]
-        if any(has_usual_name(columns[place], {"textoriginal"}) for place in found):
-            # YouTube's API gives each comment twice: as written and as HTML.
-            found = [place for place in found if not has_usual_name(columns[place], {"textdisplay"})]
-    elif is_position(asked):
-        found = [place for place in places if place + 1 == int(asked)]
+    elif asked.isdecimal() and 0 < int(asked) <= (numbered or len(columns)):
+        found = [int(asked) - 1]
     else:
         found = [place for place in places if columns[place] == asked]
         found = found or [place for place in places if fold(columns[place]) == fold(asked)]
     if len(found) == 1:
         return found[0]
+    problem = "no column has a usual name" if asked is None else f"there is no column {asked!r}"
+    raise which_column(columns, found, problem, flag=flag, file=file)
+
+
+def guess_text_column(names: Sequence[str], samples: Sequence[Sequence[str]], *, file: str) -> tuple[int, list[int]]:
+    """The column of comments, by its name or else as the only one of free text; and the other likely ones."""
+    own = [place for place, name in enumerate(names) if not name.startswith(OUTER)]
+    kinds = {place: [kind for cell in samples[place] if (kind := kind_of(cell)) != "missing"] for place in own}
+    # A column named "comments" often holds their number.
+    named = [place for place in own if has_usual_name(names[place]) and set(kinds[place]) != {"figure"}]
+    worded = [
+        place for place in own if 2 * kinds[place].count("words") > len(kinds[place]) and not is_detail(names[place])
+    ]
+    hinted = [place for place in worded if hints_at_text(names[place])]
+    prose = [place for place in worded if _is_prose(samples[place])]
+    # YouTube's API gives each comment twice: as written and as HTML.
+    has_original = any(has_usual_name(name, {"textoriginal"}) for name in names)
+    twins = {place for place in named if has_original and has_usual_name(names[place], {"textdisplay"})}
+    counts = [place for place in own if has_usual_name(names[place])]
+    found = [place for place in named or hinted or prose or worded or counts if place not in twins]
+    if len(names) == 1:
+        return 0, []
+    if len(found) != 1:
+        raise which_column(names, found, "no column holds free text", flag="--text-column", file=file)
+    return found[0], sorted({*hinted, *prose} - {*found, *twins})
+
+
+def which_column(columns: Sequence[str], found: Sequence[int], problem: str, *, flag: str, file: str) -> UnclearError:
+    """The question to ask when no column was found, or several were."""
     if found:
-        problem = f"more than one column could be meant ({_list(columns, found)})"
-    else:
-        problem = "no column has a usual name" if asked is None else f"there is no column {asked!r}"
-    raise ECMAGError(f"{file}: {problem}. Choose with {flag}, by name or number, from: {_list(columns, places)}.")
+        problem = f"more than one column could be meant ({quoted([columns[place] for place in found])})"
+    listed = ", ".join(f"{number} {name[:40]!r}" for number, name in enumerate(columns[:_MOST_LISTED], 1))
+    advice = f"Choose with {flag}, by name or number, from: {listed}{', ...' * (len(columns) > _MOST_LISTED)}."
+    return UnclearError(f"{file}: {problem}.", advice, flag.lstrip("-").replace("-", "_"), columns)
 
 
 def distinct_names(columns: Sequence[str]) -> list[str]:
@@ -62,6 +108,11 @@ def distinct_names(columns: Sequence[str]) -> list[str]:
     return list(names)
 
 
-def _list(columns: Sequence[str], places: Sequence[int]) -> str:
-    shown = ", ".join(f"{place + 1} {columns[place][:40]!r}" for place in places[:50])
-    return shown + (", ..." if len(places) > 50 else "")
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\s_.:/()?\"-]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def _is_prose(cells: Sequence[str]) -> bool:
+    """Whether many cells have several words, and they are not the few choices of a form."""
+    filled = [cell.strip() for cell in cells if cell.strip()]
+    return 3 * sum(" " in cell for cell in filled) >= len(filled) and 10 * len(set(filled)) >= len(filled)

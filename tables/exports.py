@@ -1,86 +1,138 @@
-"""The comments inside the JSON that YouTube's API and downloaders write."""
+"""The comments inside the JSON that each platform writes."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
 
-from ecmag.tables.columns import TEXT_NAMES, fold, has_usual_name
+from ecmag.tables.columns import OUTER
 
 Record = dict[str, Any]
+# How often each thing happened, by a notice's kind and words.
+Tally = Counter[tuple[str, str]]
 
-_LIST_KEYS = ("comments", "items", "data", "results", "records", "rows")
-_WRAPPER_KEYS = frozenset({"snippet", "extractor", *_LIST_KEYS})
-
-
-def unpack(value: Any, text_column: str | None) -> Iterator[Any]:
-    """The records in a JSON value: itself, or the comments that it wraps."""
-    if isinstance(value, str):
-        yield {"text": value}
-    elif not isinstance(value, dict) or _WRAPPER_KEYS.isdisjoint(value):
-        yield value
-    elif _is_api_resource(value):
-        yield from _api_comments(value)
-    elif (key := _list_key(value, text_column)) is None:
-        yield value
-    else:
-        context = _context(value, key)
-        for item in value.get(key) or ():
-            for record in unpack(item, text_column):
-                yield _with_context(record, context) if context and isinstance(record, dict) else record
+MORE_PAGES = ("left_out", "the last page points to another, so the download is not complete. Unfinished lists")
+_NO_COMMENTS = ("left_out", "videos with no comments")
+_MISSING_REPLIES = ("left_out", "replies that YouTube counts, but did not put in their threads")
+_NO_TEXT = ("left_out", "entries with no text, such as photos and reactions, were left out")
+_RECODED = ("repaired", "cells that Meta wrote as escaped bytes were turned back into letters")
 
 
-def _is_video_info(value: Record) -> bool:
-    return "extractor" in value and "webpage_url" in value
+class Export(NamedTuple):
+    """A kind of JSON file: how to get the records out of each value, and what is known of their keys."""
+
+    name: str = ""
+    unpack: Callable[[Any, Tally], Iterator[Any]] | None = None
+    date: str | None = None
+    text_column: str | None = None
 
 
-def _is_api_resource(value: Record) -> bool:
-    snippet = value.get("snippet")
-    return isinstance(snippet, dict) and not snippet.keys().isdisjoint(
-        {"topLevelComment", "textOriginal", "textDisplay"}
-    )
+def find_export(values: Sequence[Any]) -> Export | None:
+    """The platform that wrote these values, if it is a known one."""
+    for value in values[:10]:
+        if not isinstance(value, dict):
+            return None
+        if "extractor" in value and "webpage_url" in value:
+            return Export("yt-dlp's JSON", _yt_dlp, "timestamp")
+        items = value["items"] if isinstance(value.get("items"), list) else [value]
+        if any(map(_is_youtube_comment, items[:1])):
+            return Export("YouTube's API", _youtube)
+        if any(map(_is_meta_entry, _meta_entries(value)[:10])):
+            return Export("Instagram's or Facebook's download", _meta, "time")
+    return None
 
 
-def _api_comments(resource: Record) -> Iterator[Record]:
-    """A comment, or a thread's first comment and then its replies."""
-    thread = dict(resource["snippet"])
-    if top := thread.pop("topLevelComment", None):
-        yield _with_context(_api_comment(top), thread, prefix="thread_")
-        video = {"videoId": thread["videoId"]} if "videoId" in thread else {}
-        for reply in (resource.get("replies") or {}).get("comments", ()):
-            yield _with_context(_api_comment(reply), video)
-    else:
-        yield _api_comment(resource)
-
-
-def _api_comment(comment: Record) -> Record:
-    record = {"id": comment.get("id"), **comment.get("snippet", {})}
-    if isinstance(channel := record.get("authorChannelId"), dict):
-        record["authorChannelId"] = channel.get("value")
-    return record
-
-
-def _list_key(value: Record, text_column: str | None) -> str | None:
-    """The key of the list that a wrapper holds. What has a text of its own is a comment, and no wrapper."""
-    if _is_video_info(value):
-        return "comments"
-    key = next((key for key in _LIST_KEYS if isinstance(value.get(key), list)), None)
-    texts = [name for name, cell in value.items() if isinstance(cell, str | None)]
-    asked = fold(text_column) if text_column else None
-    return None if any(has_usual_name(name, TEXT_NAMES) or fold(name) == asked for name in texts) else key
-
-
-def _context(wrapper: Record, key: str) -> Record:
-    """What a wrapper says of all its comments. The rest of a video's details, and an API's paging, say nothing."""
-    if _is_video_info(wrapper):
-        return {"video_id": wrapper.get("id"), "video_title": wrapper.get("title")}
-    if key == "items" and all(isinstance(item, dict) and _is_api_resource(item) for item in wrapper[key]):
-        return {}
-    return {name: cell for name, cell in wrapper.items() if name != key}
-
-
-def _with_context(record: Record, context: Record, *, prefix: str = "outer_") -> Record:
+def with_context(record: Record, context: Record, *, prefix: str = OUTER) -> Record:
+    """A record with what is said of it and its neighbours, under other names where they clash."""
     merged = dict(record)
     for name, cell in context.items():
         while name in merged and merged[name] != cell:
             name = prefix + name
         merged[name] = cell
     return merged
+
+
+def _yt_dlp(info: Record, tally: Tally) -> Iterator[Record]:
+    """A video's comments, or those of each video in a playlist. A video that could not be fetched is null."""
+    for entry in info.get("entries") or ():
+        yield from _yt_dlp(entry or {}, tally)
+    tally[_NO_COMMENTS] += not info.get("entries") and not info.get("comments")
+    for comment in info.get("comments") or ():
+        yield with_context(comment, {"video_id": info.get("id"), "video_title": info.get("title")})
+
+
+def _is_youtube_comment(value: Any) -> bool:
+    snippet = value.get("snippet") if isinstance(value, dict) else None
+    return isinstance(snippet, dict) and bool(snippet.keys() & {"topLevelComment", "textOriginal", "textDisplay"})
+
+
+def _youtube(resource: Record, tally: Tally) -> Iterator[Record]:
+    """A page of threads or comments; a thread's first comment and then its replies; or one comment."""
+    if "items" in resource:
+        tally[MORE_PAGES] = bool(resource.get("nextPageToken"))
+        for item in resource["items"]:
+            yield from _youtube(item, tally)
+        return
+    thread = dict(resource["snippet"])
+    if not (top := thread.pop("topLevelComment", None)):
+        yield _youtube_comment(resource)
+        return
+    yield with_context(_youtube_comment(top), thread, prefix="thread_")
+    replies = (resource.get("replies") or {}).get("comments", ())
+    tally[_MISSING_REPLIES] += max(thread.get("totalReplyCount", 0) - len(replies), 0)
+    for reply in replies:
+        yield with_context(_youtube_comment(reply), {"videoId": thread["videoId"]} if "videoId" in thread else {})
+
+
+def _youtube_comment(comment: Record) -> Record:
+    record = {"id": comment.get("id"), **comment.get("snippet", {})}
+    if isinstance(channel := record.get("authorChannelId"), dict):
+        record["authorChannelId"] = channel.get("value")
+    return record
+
+
+def _meta_entries(value: Record) -> list[Any]:
+    """Meta gives a list of entries, alone or under a key such as `comments_v2` or `messages`."""
+    lists = (cell for key, cell in value.items() if isinstance(cell, list) and ("comments" in key or key == "messages"))
+    return [value] if _is_meta_entry(value) else next(lists, [])
+
+
+def _is_meta_entry(entry: Any) -> bool:
+    keys = entry.keys() if isinstance(entry, dict) else set()
+    if keys & {"string_map_data", "string_list_data", "label_values"} or keys >= {"sender_name", "timestamp_ms"}:
+        return True
+    parts = entry["data"] if keys >= {"timestamp", "data"} and isinstance(entry["data"], list) else []
+    return any(isinstance(part, dict) and (isinstance(part.get("comment"), dict) or "post" in part) for part in parts)
+
+
+def _meta(value: Record, tally: Tally) -> Iterator[Record]:
+    for entry in _meta_entries(value) or [value]:
+        fields = _meta_fields(entry)
+        texts = (fields.pop(key) for key in ("comment", "content", "post", "message", "value") if key in fields)
+        if not (text := next(texts, None)):
+            tally[_NO_TEXT] += 1
+            continue
+        seconds = fields.pop("time", 0) or fields.pop("timestamp", 0) or fields.pop("timestamp_ms", 0) / 1000
+        record = {"time": datetime.fromtimestamp(seconds, UTC) if seconds else None, **fields, "text": text}
+        yield {key: _recoded(cell, tally) for key, cell in record.items()}
+
+
+def _meta_fields(entry: Record) -> Record:
+    """An entry's plain values, from any of the places where Instagram and Facebook put them."""
+    fields = dict(entry)
+    for part in [*entry.get("data", ()), *entry.get("string_list_data", ())]:
+        fields |= part["comment"] if isinstance(part.get("comment"), dict) else part
+    labelled = entry.get("string_map_data") or {part.get("label", ""): part for part in entry.get("label_values", ())}
+    for label, part in labelled.items():
+        fields[label.lower().replace(" ", "_")] = part.get("value") or part.get("timestamp")
+    return {key: cell for key, cell in fields.items() if key and not isinstance(cell, dict | list)}
+
+
+def _recoded(cell: Any, tally: Tally) -> Any:
+    """Meta escapes each byte of UTF-8 as if it were a character."""
+    if isinstance(cell, str) and not cell.isascii():
+        with suppress(UnicodeError):
+            cell = cell.encode("latin-1").decode()
+            tally[_RECODED] += 1
+    return cell

@@ -2,118 +2,95 @@
 
 import json
 import re
-from collections.abc import Iterator
-from typing import Any, TextIO
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any
 
-from ecmag.errors import ECMAGError
-from ecmag.tables.cells import to_json
-from ecmag.tables.exports import Record, unpack
+from ecmag.tables.cells import Column, to_json
+from ecmag.tables.exports import Export, Record, Tally, find_export
+from ecmag.tables.json_values import json_values
+from ecmag.tables.notices import NoCommentsError
 from ecmag.tables.source import Source
-from ecmag.tables.table import Row, Table
+from ecmag.tables.table import BLOCK_ROWS, Chunk, Table
+from ecmag.tables.wrappers import find_wrapper
 
 MAX_KEYS = 1000
-_READ_SIZE = 1 << 16
-_LONGEST_TOKEN = 16  # a value cut short fails within this many characters of the cut, unless inside a string
-_CONTENT = re.compile(r"[^ \t\r\n]")
-_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
-def read_json(source: Source, text_column: str | None) -> Table:
+def read_json(source: Source) -> Table:
     """Read records whose keys may vary: a first pass gathers them all."""
+    source.log.unit = "record"
+    values = json_values(source)
+    head = list(islice(values, 2))
+    sample = list(chain.from_iterable(head))
+    export = find_export(sample) or find_wrapper(sample, source)
     keys: Record = {}
-    share_lines, last_line = False, 0
-    for line, record in _records(source, text_column):
-        keys.update(record)
-        share_lines, last_line = share_lines or line == last_line, line
+    known: set[str] = set()
+    tally: Tally = Counter()
+    held = []  # one document, which would be slow to parse again
+    for numbers, records in _records(chain(head, values), export, tally, source):
+        if not known.issuperset(chain.from_iterable(records)):
+            keys |= dict.fromkeys(chain.from_iterable(records))
+            known.update(keys)
         if len(keys) > MAX_KEYS:
-            raise ECMAGError(
-                f"{source.name}, line {line}: records may have {MAX_KEYS:,} different keys, and these have more. "
-                'Give a list of records, such as [{"text": "..."}].'
-            )
+            limit = f"records may have {MAX_KEYS:,} different keys, and by here they have more."
+            raise source.log.error(numbers[-1], f'{limit} Give a list of records, such as [{{"text": "..."}}].')
+        held += [(numbers, records)] if len(head) < 2 else []
     if not keys:
-        raise ECMAGError(f"{source.name} holds no comments. If it is from yt-dlp, run that with --write-comments.")
+        raise NoCommentsError(f"{source.name} holds no comments. If it is from yt-dlp, run that with --write-comments.")
+    for (kind, message), count in (+tally).items():
+        source.log.add(kind, f"{message}: {count:,}.")
 
-    def rows() -> Iterator[Row]:
-        for count, (line, record) in enumerate(_records(source, text_column), 1):
-            yield count if share_lines else line, list(map(record.get, keys))
+    def blocks() -> Iterator[Chunk]:
+        for numbers, records in held or _records(json_values(source), export, Counter(), source):
+            yield Chunk(numbers, [_whole([record.get(key) for record in records], numbers, source) for key in keys])
 
-    return Table(source.name, list(keys), rows, text_column, unit="record" if share_lines else "line")
-
-
-def _records(source: Source, text_column: str | None) -> Iterator[tuple[int, Record]]:
-    with source.text() as text:
-        scanner = _Scanner(text, source.name)
-        for line, value in scanner.values():
-            for record in unpack(value, text_column):
-                if not isinstance(record, dict):
-                    raise scanner.error(f'expected a record such as {{"text": "..."}}, got {record!r:.40}.', line)
-                yield line, record
+    format = export.name or ("JSON Lines" if source.suffix in (".jsonl", ".ndjson") else "JSON")
+    text_column = export.text_column or source.options.text_column
+    return Table(source.log, format, list(keys), blocks, text_column, export.date if export.date in keys else None)
 
 
-class _Scanner:
-    """Feeds the json module one value at a time, so that a long array never has to fit in memory."""
-
-    def __init__(self, text: TextIO, name: str) -> None:
-        self.text, self.name = text, name
-        self.buffer, self.position, self.line = "", 0, 1
-        self.decode = json.JSONDecoder().raw_decode
-
-    def values(self) -> Iterator[tuple[int, Any]]:
-        """Each value in the file, or each item where a value is an array, with the line that it starts on."""
-        while character := self._peek():
-            if character != "[":
-                yield self.line, self._value()
-                continue
-            self.position += 1
-            while self._peek() != "]":
-                yield self.line, self._value()
-                if self._peek() not in (",", "]"):
-                    raise self.error("this is not valid JSON (expecting ',' or ']'). Is the file cut short?", self.line)
-                self.position += self._peek() == ","
-            self.position += 1
-
-    def error(self, problem: str, line: int) -> ECMAGError:
-        """An error that says where in the file it is."""
-        return ECMAGError(f"{self.name}, line {line}: {problem}")
-
-    def _peek(self) -> str:
-        while not (content := _CONTENT.search(self.buffer, self.position)):
-            if not self._read_more():
-                return ""
-        self._advance(content.start())
-        return content.group()
-
-    def _value(self) -> Any:
-        while True:
+def _records(
+    blocks: Iterable[list[Any]], export: Export, tally: Tally, source: Source
+) -> Iterator[tuple[range, list[Record]]]:
+    """Blocks of records, with their numbers. A bare string is a comment."""
+    count = 0
+    for values in blocks:
+        if unpack := export.unpack:
             try:
-                value, end = self.decode(self.buffer, self.position)
-                if _SURROGATE_ESCAPE.search(self.buffer, self.position, end):
-                    to_json(value).encode()
-            except json.JSONDecodeError as error:
-                cut = error.msg.startswith("Unterminated") or error.pos > len(self.buffer) - _LONGEST_TOKEN
-                if cut and self._read_more():
-                    continue
-                line = self.line + self.buffer.count("\n", self.position, error.pos)
-                where = "" if line == self.line else f" on line {line}"
-                problem = f"this is not valid JSON ({error.msg.removesuffix(' at')}{where}). Correct or remove it."
-                raise self.error(problem, self.line) from error
-            except UnicodeEncodeError as error:
-                half = ascii(error.object[error.start])
-                raise self.error(
-                    f"{half} is half a character, as of an emoji cut in two. Remove it.", self.line
-                ) from error
-            except RecursionError as error:
-                raise self.error("values are nested too deeply. Flatten the records.", self.line) from error
-            self._advance(end)
-            return value
+                values = [record for value in values for record in unpack(value, tally)]
+            except (AttributeError, KeyError, TypeError) as error:
+                problem = f"the file starts as {export.name}, but goes on as something else. Split it."
+                raise source.log.error(count + 1, problem) from error
+        for start in range(0, len(values), BLOCK_ROWS):
+            records = values[start : start + BLOCK_ROWS]
+            numbers = range(count + 1, count + len(records) + 1)
+            if set(map(type, records)) != {dict}:
+                records = [_record(value, number, source) for number, value in zip(numbers, records, strict=True)]
+            count += len(records)
+            yield numbers, records
 
-    def _advance(self, position: int) -> None:
-        self.line += self.buffer.count("\n", self.position, position)
-        self.position = position
 
-    def _read_more(self) -> bool:
-        # Doubling keeps the time linear when one value is the whole file.
-        more = self.text.read(max(_READ_SIZE, len(self.buffer) - self.position))
-        if more:
-            self.buffer, self.position = self.buffer[self.position :] + more, 0
-        return bool(more)
+def _record(value: Any, number: int, source: Source) -> Record:
+    if not isinstance(value, dict | str | None):
+        raise source.log.error(number, f'expected a record such as {{"text": "..."}}, got {value!r:.40}.')
+    return value if isinstance(value, dict) else {"text": value}
+
+
+def _whole(cells: list[Any], numbers: range, source: Source) -> Column:
+    """JSON can spell half a character, as where an emoji was cut in two. Nothing else can hold one."""
+    kinds = set(map(type, cells))
+    if kinds.isdisjoint((str, dict, list)):
+        return cells
+    with suppress(UnicodeEncodeError):
+        ("".join(cells) if kinds == {str} else to_json(cells)).encode("utf-32")
+        return cells
+    for place, cell in enumerate(cells):
+        text, halves = _HALF_CHARACTER.subn("\ufffd", to_json(cell))
+        if halves:
+            source.log.add_row(numbers[place], "repaired", "half a character, as of a cut emoji, became '\ufffd'.")
+            cells[place] = json.loads(text)
+    return cells

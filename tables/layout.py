@@ -1,109 +1,164 @@
-"""Where a table starts and what its columns are, told from the first rows of a text file or a sheet."""
+"""Where a table starts and whether it has a header, told from the first rows of a text file or a sheet."""
 
-import logging
+import re
 from collections.abc import Sequence
 from statistics import median_low
 from typing import NamedTuple
 
-from ecmag.tables.cells import NUMBER
-from ecmag.tables.columns import LABEL_NAMES, TEXT_NAMES, fold, has_usual_name, is_position
+from ecmag.tables.cells import filled_width
+from ecmag.tables.columns import has_usual_name
+from ecmag.tables.headers import CERTAIN, header_votes, is_asked_for, sounds_like_comment
 from ecmag.tables.labels import standard_label
+from ecmag.tables.notices import UnclearError, plural, quoted
+from ecmag.tables.source import Source
 
-HEAD_ROWS = 100
-MAX_TITLE_ROWS = 30
+MAX_TITLE_ROWS = 29
+_ROWS_COMPARED = 50
+_TITLE = re.compile(r"^#|\b(report|export(ed)?|comments|reviews|responses|survey|source)\b", re.IGNORECASE)
 
-Cells = Sequence[str]
 
-logger = logging.getLogger(__name__)
+class Row(NamedTuple):
+    """A row that holds something, and its number in the file."""
+
+    number: int
+    cells: Sequence[str]
+
+    @property
+    def filled(self) -> int:
+        """How many of its cells hold something."""
+        return sum(bool(cell.strip()) for cell in self.cells)
 
 
 class Layout(NamedTuple):
-    """The columns' names, and which row holds them."""
+    """The columns' names, and the number of the last row that comes before the comments."""
 
     columns: list[str]
-    header: int = -1  # counted from 0, blank rows included
+    after: int
+    has_header: bool = False
     label: int | None = None  # in the corpus's own files, which of the two columns is the label
-    doubtful: bool = False  # the header may be only a title
-
-    def announce(self, name: str, rows: Sequence[Cells]) -> None:
-        """Say what is left out above the header, so that no row goes missing unseen."""
-        if title := [cells for cells in rows[: max(self.header, 0)] if filled_width(cells)]:
-            start = " ".join(title[0]).strip()[:40]
-            logger.warning("%s: leaving out %d row(s) above the header, from %r on.", name, len(title), start)
 
 
-def filled_width(cells: Cells) -> int:
-    """How many cells there are up to the last one that holds anything."""
-    return next((width for width in range(len(cells), 0, -1) if cells[width - 1].strip()), 0)
+class Start(NamedTuple):
+    """A row at which a table may start."""
+
+    row: Row
+    above: Sequence[Row]
+    below: Sequence[Row]
+    votes: int  # above zero for a header, and below zero for a row of data
+
+    @property
+    def fit(self) -> float:
+        """The share of the rows below that are as wide. A separator at the end of each does not count."""
+        width = len(self.row.cells)
+        fitting = [row for row in self.below if filled_width(row.cells) <= width <= len(row.cells)]
+        return len(fitting) / len(self.below) if self.below else 1
+
+    @property
+    def is_set_apart(self) -> bool:
+        """Whether a blank row comes between it and the rows above."""
+        return bool(self.above) and self.above[-1].number < self.row.number - 1
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether it is a header beyond doubt, and not a comment such as "like,comment,share"."""
+        return self.votes >= 2 or (self.votes == 1 and self.fit == 1 and len(self.below) >= 3)
 
 
-def is_spaced(cells: Cells) -> bool:
-    """Whether a space follows each separator, as it does in a sentence."""
-    return len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:] if cell)
+def find_start(rows: Sequence[Row], source: Source) -> Start | None:
+    """The first row, unless a later one is more like a header. There is none if no row has several cells."""
+    options, best, widest = source.options, None, 0
+    is_settled = options.skip_rows is not None or not options.header
+    for place, row in enumerate(rows[:1] if is_settled else rows):
+        follows_gap = 0 < place <= 2 * MAX_TITLE_ROWS and rows[place - 1].number < row.number - 1
+        stands_out = follows_gap or row.filled > widest or (place < MAX_TITLE_ROWS and is_asked_for(row.cells, options))
+        widest = max(widest, row.filled)
+        if len(row.cells) < 2 or not (stands_out or place < 2):
+            continue
+        below = rows[place + 1 : place + 1 + _ROWS_COMPARED]
+        start = Start(row, rows[:place], below, header_votes(row.cells, [row.cells for row in below], options))
+        if best is None or (best.above and best.fit < 0.5):
+            best = start
+        elif start.votes > 0 and start.fit >= 0.5 and (start.votes, row.filled) > (best.votes, best.row.filled):
+            best = start if stands_out or best.votes <= 0 else best
+    return best
 
 
-def known_layout(rows: Sequence[Cells], text_column: str | None) -> Layout | None:
-    """The layout of rows that are the corpus's, or that have a header naming the column of comments."""
-    return _corpus_layout(rows) or _named_layout(rows, text_column)
+def table_layout(start: Start, source: Source) -> Layout:
+    """Several columns, under their header if they have one. Where that is unclear, ask."""
+    options, row = source.options, start.row
+    if start.votes <= 0 and median_low(filled_width(row.cells) for row in [row, *start.below]) == 1:
+        layout = one_column_layout([*start.above, row], source)  # with a stray cell beside it
+        return layout._replace(columns=layout.columns + [""] * (len(row.cells) - 1))
+    if start.above and not _is_title(start):
+        raise UnclearError(
+            f"{source.name}: {source.log.unit} {row.number} ({quoted(row.cells)}) may be the header, but the "
+            f"{plural(len(start.above), 'row')} above it may be comments.",
+            f"Give --skip-rows {row.number - 1} to leave those out, or else --no-header.",
+            "skip_rows",
+        )
+    if options.header and (start.votes > 0 or (start.votes == 0 and options.skip_rows is not None)):
+        _announce_title(start.above, source)
+        return Layout(list(row.cells), row.number, has_header=True)
+    if options.header and start.votes == 0:
+        raise UnclearError(
+            f"{source.name}: {source.log.unit} {row.number} may be a header or a comment ({quoted(row.cells)}).",
+            "If it is a header, give --text-column with the name of the column of comments. If not, give --no-header.",
+            "text_column",
+            row.cells,
+        )
+    if options.header:
+        source.log.add("assumed", "there is no header.", "If there is, give --text-column with a name from it.")
+    return Layout([f"column_{number}" for number in range(1, len(row.cells) + 1)], row.number - 1)
 
 
-def unknown_layout(rows: Sequence[Cells], text_column: str | None) -> Layout:
-    """Several columns with no known name: headerless if one is asked for by number, or else under their top row."""
-    width = max(map(filled_width, rows), default=0)
-    if is_position(text_column):
-        return Layout([f"column_{number}" for number in range(1, width + 1)])
-    return _layout_under(rows, next((place for place, cells in enumerate(rows) if _filled(cells) > 1), 0))
+def one_column_layout(rows: Sequence[Row], source: Source) -> Layout:
+    """One comment a row. Only a column's name is a header, and only on top or under what is plainly a title."""
+    options = source.options
+    for place, (number, cells) in enumerate(rows[:MAX_TITLE_ROWS] if options.header else []):
+        is_asked = is_asked_for(cells, options)
+        if not (is_asked or has_usual_name(cells[0])):
+            continue
+        above = [row.cells[0] for row in rows[:place]]
+        if is_asked or all(_TITLE.search(line) and not sounds_like_comment(line) for line in above):
+            _announce_title(rows[:place], source)
+            return Layout([cells[0]], number, has_header=True)
+        advice = f"If it is the header, give --skip-rows {number - 1}."
+        source.log.add("assumed", f"{source.log.unit} {number} ({quoted(cells[:1])}) is read as a comment.", advice)
+    if options.header and rows:
+        message = f"there is no header, so {quoted(rows[0].cells[:1])} is read as a comment."
+        source.log.add("assumed", message, "If it is a header, give it to --text-column.")
+    return Layout(["text"], options.skip_rows or 0)
 
 
-def _corpus_layout(rows: Sequence[Cells]) -> Layout | None:
-    filled = [cells[:width] for cells in rows if (width := filled_width(cells))]
+def corpus_layout(rows: Sequence[Row], source: Source) -> Layout | None:
+    """DravidianCodeMix as published: no header, and a label either after each comment or before it."""
+    filled = [row.cells[: filled_width(row.cells)] for row in rows]
     for label, end, columns in ((1, -1, ["text", "label"]), (0, 0, ["label", "text"])):
         labelled = [cells for cells in filled if len(cells) > 1 and standard_label(cells[end])]
         pairs = sum(len(cells) == 2 for cells in labelled)
-        if labelled and labelled[0] is filled[0] and 2 * pairs >= len(filled):
-            return Layout(columns, label=label)
+        if labelled and labelled[0] is filled[0] and 2 * pairs > len(filled):
+            return Layout(columns, source.options.skip_rows or 0, label=label)
     return None
 
 
-def _named_layout(rows: Sequence[Cells], text_column: str | None) -> Layout | None:
-    usual = TEXT_NAMES | LABEL_NAMES | {"id"} if is_position(text_column) else TEXT_NAMES
-    asked = None if text_column is None or is_position(text_column) else fold(text_column)
-    headers = [
-        place
-        for place, cells in enumerate(rows[:MAX_TITLE_ROWS])
-        if any(has_usual_name(cell, usual) or fold(cell) == asked for cell in cells) and _can_be_header(rows, place)
-    ]
-    return min((_layout_under(rows, place) for place in headers), key=lambda layout: layout.doubtful, default=None)
-
-
-def _can_be_header(rows: Sequence[Cells], place: int) -> bool:
-    """Tell a header from a row in which a cell just says "comment", and from "like, comment, share"."""
-    cells = rows[place]
-    above = [count for row in rows[:place] if (count := _filled(row))]
-    below = [row for row in rows[place + 1 :] if filled_width(row)]
-    if not above and not is_spaced(cells) and filled_width(cells) > 1:
+def _is_title(start: Start) -> bool:
+    """Whether the rows above a header can be left out: they are few, and none is like a comment or a row of data."""
+    if not (start.is_sure or (start.votes > 0 and start.is_set_apart)) or len(start.above) > MAX_TITLE_ROWS:
+        return False
+    if start.votes >= CERTAIN:
         return True
-    if below and filled_width(cells) == 1 < median_low(map(filled_width, below)):
-        return False  # a title, over a wider table
-    fits = bool(below) and median_low(map(len, below)) == len(cells)
-    if not above:
-        return fits if below else not is_spaced(cells)
-    set_apart = not filled_width(rows[place - 1]) and max(above) <= 2
-    return fits and not _has_number(cells) and (set_apart or max(above) < _filled(cells))
+    body = [row.cells for row in start.below]
+    as_wide = [row for row in start.above if row.filled >= start.row.filled]
+    if any(header_votes(row.cells, body) < 0 for row in as_wide) or len(as_wide) > MAX_TITLE_ROWS // 3:
+        return False
+    return not any(sounds_like_comment(text) and not _TITLE.search(text) for text in map(_joined, start.above))
 
 
-def _layout_under(rows: Sequence[Cells], header: int) -> Layout:
-    # A last column with no name and no cells is only a separator at the end of each line.
-    width = max(map(filled_width, rows[header:]), default=0)
-    # "Comments" alone, "Comments,120", or anything over a blank row.
-    set_apart = header + 1 < len(rows) and not filled_width(rows[header + 1])
-    doubtful = _filled(rows[header]) == 1 or _has_number(rows[header]) or set_apart
-    return Layout(list(rows[header][:width]), header, doubtful=doubtful)
+def _announce_title(rows: Sequence[Row], source: Source) -> None:
+    if rows:
+        message = f"left out {plural(len(rows), 'row')} above the header, from {quoted([_joined(rows[0])])} on."
+        source.log.add("left_out", message)
 
 
-def _filled(cells: Cells) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
-
-
-def _has_number(cells: Cells) -> bool:
-    return any(NUMBER.fullmatch(cell.strip()) for cell in cells)
+def _joined(row: Row) -> str:
+    return " ".join(row.cells).strip()

@@ -1,62 +1,124 @@
-"""The one reader: from any supported file to a Table."""
+"""The one reader: from any supported files to a Table."""
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import Any
 
 from ecmag.errors import ECMAGError
 from ecmag.tables.delimited import read_delimited
 from ecmag.tables.json_files import read_json
-from ecmag.tables.source import Source, open_source
+from ecmag.tables.notices import Log, NoCommentsError, Notice, plural
+from ecmag.tables.several import Several, files_in
+from ecmag.tables.source import JSON_SUFFIXES, Options, PathLike, Source, open_source
 from ecmag.tables.table import Table
+from ecmag.tables.whatsapp import STAMP, read_whatsapp
 
-JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+FORMATS = "CSV, TSV, xlsx, JSON, JSON Lines, Parquet, plain text or a WhatsApp chat"
 _JSON_START = re.compile(r'\s*(\{\s*"(?:[^"\\]|\\.)*"\s*:|\[\s*(\{\s*["}]|"(?:[^"\\]|\\.)*"\s*[,\]]|\]\s*$))')
+_DOCUMENT = re.compile(rb"(\xef\xbb\xbf)?\s*(%PDF-|%!PS|\{\\rtf|<\?xml|<svg\b|<!doctype|<html\b)", re.IGNORECASE)
+_NOT_IN_TEXT = re.compile(rb"[\x00-\x08]")
+_UTF_16_OR_32 = re.compile(rb"\xff\xfe|(\0\0)?\xfe\xff|(\0?[^\0]\0){2}|(\0[^\0]){2}")
 
 
 @contextmanager
-def open_table(path: str | os.PathLike[str], *, text_column: str | None = None) -> Iterator[Table]:
-    """Open a file of comments, or `-` for standard input."""
-    with open_source(path) as source:
-        yield _read(source, text_column)
+def open_table(paths: PathLike | Sequence[PathLike], *, name: str | None = None, **options: Any) -> Iterator[Table]:
+    """Open a file of comments, `-` for standard input, a folder, or a list of these. See `Options` for `options`.
+
+    `name` is what messages call a single file, in the place of its path.
+    """
+    paths, settings = [paths] if isinstance(paths, str | os.PathLike) else paths, Options(**options)
+    with ExitStack() as stack:
+        if len(paths) == 1 and not Path(paths[0]).is_dir():
+            yield _read(stack.enter_context(open_source(paths[0], settings, name=name)))
+            return
+        log, tables, seen = Log(os.fspath(paths[0]) if len(paths) == 1 else "the files"), [], set()
+        for path in chain.from_iterable(files_in(given, log) for given in map(Path, paths)):
+            try:
+                if path.resolve() in seen:
+                    log.add("left_out", f"{path} was given twice, and is read once.")
+                else:
+                    seen.add(path.resolve())
+                    tables.append(_read(stack.enter_context(open_source(path, settings))))
+            except NoCommentsError:
+                log.add("left_out", f"left out {path}, which holds no comments.")
+        if not tables:
+            raise ECMAGError(f"There are no comments in {log.name}. Expected {FORMATS}.")
+        yield Several(tables, log)
 
 
-def read_examples(
-    path: str | os.PathLike[str], *, text_column: str | None = None, label_column: str | None = None
-) -> tuple[list[str], list[str]]:
-    """Read a file's comments and their labels, without the spaces around them."""
+def list_sheets(path: PathLike) -> list[str]:
+    """A workbook's visible sheets. Any other file has none."""
+    with open_source(path, Options()) as source:
+        if not _is_workbook(source):
+            return []
+        from ecmag.tables.xlsx import visible_sheets
+
+        return visible_sheets(source)
+
+
+class Examples(tuple[list[str], list[str]]):
+    """Comments and their labels, as a pair, with the notices of reading them."""
+
+    notices: list[Notice]
+
+
+def read_examples(paths: PathLike | Sequence[PathLike], *, label_column: str | None = None, **options: Any) -> Examples:
+    """Read comments and their labels, without the spaces around them. A row with no label is left out."""
     texts: list[str] = []
     labels: list[str] = []
-    with open_table(path, text_column=text_column) as table:
-        text_index, label_index = table.text_index, table.label_index(label_column)
+    with open_table(paths, **options) as table:
+        label_index = table.label_index(label_column)
         for chunk in table.chunks():
-            names = [name.strip() for name in table.texts(chunk, label_index)]
-            if "" in names:
-                problem = f"there is no label in {table.columns[label_index]!r}. Add one, or remove the row."
-                raise table.error(chunk.numbers[names.index("")], problem)
-            texts += (text.strip() for text in table.texts(chunk, text_index))
-            labels += names
+            for text, label in zip(table.comments(chunk), table.texts(chunk, label_index), strict=True):
+                if label.strip():
+                    texts.append(text.strip())
+                    labels.append(label.strip())
         if not texts:
-            raise ECMAGError(f"{table.name} has a header, but no labelled comments under it.")
-    return texts, labels
+            raise ECMAGError(f"{table.name} has no comment with a label in {table.fields[label_index]!r}.")
+        if blank := table.count() - len(texts):
+            table.log.add("left_out", f"left out {plural(blank, 'row')} with no label.")
+        examples = Examples((texts, labels))
+        examples.notices = table.notices
+    return examples
 
 
-def _read(source: Source, text_column: str | None) -> Table:
+def _read(source: Source) -> Table:
+    table = _read_by_content(source)
+    table.inputs = [source.status] if source.status else []
+    return table
+
+
+def _read_by_content(source: Source) -> Table:
     """Choose the reader by content where that tells, since a pipe has no extension and a file's may be wrong."""
-    start = source.start(8)
-    if not start:
-        raise ECMAGError(f"{source.name} is empty. Did the export or download finish?")
+    start = source.peek(1024)
+    if not start.removeprefix(b"\xef\xbb\xbf").strip() and len(start) < 1024:
+        raise NoCommentsError(f"{source.name} is empty. Did the export or download finish?")
     if start.startswith(b"PAR1\x15") or source.suffix == ".parquet":
         from ecmag.tables.parquet import read_parquet
 
-        return read_parquet(source, text_column)
+        return read_parquet(source)
     if start.startswith(b"\xd0\xcf\x11\xe0"):
         raise ECMAGError(f"{source.name} is an old .xls workbook, or has a password. Save it as plain .xlsx or CSV.")
-    if start.startswith(b"PK\x03\x04") or source.suffix == ".xlsx":
+    if _is_workbook(source):
         from ecmag.tables.xlsx import read_xlsx
 
-        return read_xlsx(source, text_column)
-    with source.text() as text:
-        is_json = source.suffix in JSON_SUFFIXES or _JSON_START.match(text.read(4096))
-    return read_json(source, text_column) if is_json else read_delimited(source, text_column)
+        return read_xlsx(source)
+    is_binary = _NOT_IN_TEXT.search(start) and "\ufffd" in start.decode(errors="replace")[:-1]
+    if _DOCUMENT.match(start) or (is_binary and not _UTF_16_OR_32.match(start)):
+        raise ECMAGError(f"{source.name} is not a file of comments. Expected {FORMATS}.")
+    with source.text() as file:
+        text = file.read(4096)
+    if source.options.delimiter is None:
+        if source.suffix in JSON_SUFFIXES or _JSON_START.match(text):
+            return read_json(source)
+        if STAMP.match(text.lstrip()):
+            return read_whatsapp(source)
+    return read_delimited(source)
+
+
+def _is_workbook(source: Source) -> bool:
+    return source.peek(4) == b"PK\x03\x04" or source.suffix == ".xlsx"

@@ -1,26 +1,28 @@
 """A table that streams, whatever file it comes from."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, islice
+from itertools import islice
 from operator import length_hint
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ecmag.errors import ECMAGError
-from ecmag.tables.cells import Column, as_texts
-from ecmag.tables.columns import LABEL_NAMES, TEXT_NAMES, find_column
+from ecmag.tables.cells import MAX_CELL_LENGTH, TOO_LONG, Column, as_texts
+from ecmag.tables.columns import LABEL_NAMES, find_column, guess_text_column, has_usual_name
+from ecmag.tables.comments import DESTROYED, from_html, is_destroyed
+from ecmag.tables.notices import Log, Notice, plural, quoted
 
 if TYPE_CHECKING:
     import pyarrow
 
-MAX_CELL_LENGTH = 100_000
 CHUNK_CHARACTERS = 4_000_000
-_BLOCK_ROWS = 128
+BLOCK_ROWS = 256
+SAMPLE_ROWS = 200
 _CELL_OVERHEAD = 8  # so that many empty cells fill a chunk too
-
-# The row's number in its file, and its cells.
-Row = tuple[int, Sequence[Any]]
+_DEEPEST_FIELD = 5
+# As YouTube's API, youtube-comment-downloader and Meta's API name a comment's date.
+_DATE_NAMES = frozenset({"publishedat", "timeparsed", "createdtime"})
 
 
 class Chunk(NamedTuple):
@@ -28,80 +30,168 @@ class Chunk(NamedTuple):
 
     numbers: Sequence[int]
     columns: list[Column]
+    origin: "tuple[Table, Chunk] | None" = None  # among several files: which, and the rows as that file has them
 
 
-@dataclass(frozen=True)
+@dataclass
 class Table:
     """Named columns over rows that are read anew on each pass."""
 
-    name: str
+    log: Log
+    format: str
     columns: list[str]
-    rows: Callable[[], Iterable[Row]]
+    blocks: Callable[[], Iterable[Chunk]]  # the reader's own small runs of rows
     text_column: str | None = None
-    unit: str = "line"  # what the rows' numbers count
+    date_column: str | None = None  # only in a known export
+    sheet: str | None = None
     schema: "pyarrow.Schema | None" = None
+    inputs: list[os.stat_result] = field(default_factory=list)
+    rows: int | None = None  # known after one whole pass
+
+    def __post_init__(self) -> None:
+        self.name = self.log.name
+        dates = (column for column in self.columns if has_usual_name(column, _DATE_NAMES))
+        self.date_column = self.date_column or next(dates, None)
 
     @classmethod
     def from_texts(cls, texts: Sequence[str], *, name: str = "the texts") -> "Table":
         """A table of one column, `text`."""
-        return cls(name, ["text"], lambda: enumerate(zip(texts), 1), unit="comment")
+        return cls(Log(name), "text", ["text"], lambda: [Chunk(range(1, len(texts) + 1), [texts])], "text")
 
     @cached_property
+    def fields(self) -> list[str]:
+        """What an index refers to: the columns, then the dotted paths to what is nested in them."""
+        return [*self.columns, *(".".join([self.columns[place], *path]) for place, path in self._nested)]
+
+    @property
     def text_index(self) -> int:
-        """Which column holds the comments."""
-        return find_column(self.columns, self.text_column, usual=TEXT_NAMES, flag="--text-column", file=self.name)
+        """Which field holds the comments."""
+        return self._text_choice[0]
+
+    @property
+    def notices(self) -> list[Notice]:
+        """What was read, then what else there is to know. It is complete once the rows have been."""
+        index, others = self._text_choice
+        parts = [self.format, self.sheet and f"sheet {self.sheet!r}", f"column {quoted([self.fields[index]])}"]
+        parts.append(None if self.rows is None else plural(self.rows, "row"))
+        read = Notice("read", f"Read {self.name}: {', '.join(filter(None, parts))}.")
+        if others:
+            likely = quoted([self.fields[place] for place in others])
+            read = Notice("read", f"{read} Comments may also be in {likely}.", "--text-column chooses.")
+        return [read, *self.log]
+
+    def find(self, asked: str, *, flag: str) -> int:
+        """The index of a field that the user gave with `flag`, by name, number or dotted path."""
+        return find_column(self.fields, asked, flag=flag, file=self.name)
 
     def label_index(self, label_column: str | None) -> int:
-        """Which column holds the labels."""
-        return find_column(self.columns, label_column, usual=LABEL_NAMES, flag="--label-column", file=self.name)
+        """Which field holds the labels."""
+        fields = self.fields if label_column else self.columns
+        return find_column(fields, label_column, usual=LABEL_NAMES, flag="--label-column", file=self.name)
 
     def chunks(self, *, size: int = 512) -> Iterator[Chunk]:
         """All rows, in order, in runs of about `size`, or fewer where cells are long."""
-        rows = iter(self.rows())
-        while chunk := self._next_chunk(rows, size):
-            yield chunk
+        rows = characters = 0
+        numbers: list[int] = []
+        columns: list[Any] = [[] for _ in self.columns]
+        for block in self.blocks():
+            numbers += block.numbers
+            for column, cells in zip(columns, block.columns, strict=True):
+                characters += self._measure(block.numbers, cells)
+                column += cells
+            rows += len(block.numbers)
+            if len(numbers) >= size or characters >= CHUNK_CHARACTERS:
+                yield Chunk(numbers, columns)
+                numbers, columns, characters = [], [[] for _ in self.columns], 0
+        self.rows = rows
+        if numbers:
+            yield Chunk(numbers, columns)
+
+    def count(self) -> int:
+        """How many rows there are. Unless that is known, they are all read, and so checked."""
+        return sum(len(chunk.numbers) for chunk in self.chunks()) if self.rows is None else self.rows
+
+    def cells(self, chunk: Chunk, index: int) -> Column:
+        """A field's cells, with the types that the file gave them."""
+        if index < len(self.columns):
+            return chunk.columns[index]
+        place, path = self._nested[index - len(self.columns)]
+        cells = chunk.columns[place]
+        for key in path:
+            cells = [cell.get(key) if isinstance(cell, dict) else None for cell in cells]
+        return cells
 
     def texts(self, chunk: Chunk, index: int) -> Sequence[str]:
-        """A column that should hold text. A number is taken as written; a missing value is the empty text."""
-        column = chunk.columns[index]
-        kinds = set(map(type, column))
+        """A field that should hold text. A number is taken as written; a missing value is the empty text."""
+        cells = self.cells(chunk, index)
+        kinds = set(map(type, cells))
         if wrong := kinds & {dict, list, bytes}:
-            number, cell = next(row for row in zip(chunk.numbers, column, strict=True) if type(row[1]) in wrong)
-            raise self.error(
-                number,
-                f"expected text in {self.columns[index]!r}, got {cell!r:.60}. Give each comment a record of its own.",
-            )
+            number, cell = next(row for row in zip(chunk.numbers, cells, strict=True) if type(row[1]) in wrong)
+            problem = f"expected text in {self.fields[index]!r}, got {cell!r:.60}. Give each comment a record."
+            raise self.log.error(number, problem)
         if float in kinds:  # pandas marks a missing text as NaN
-            column = [cell if cell == cell else None for cell in column]
-        return column if kinds == {str} else as_texts(column)
+            cells = [cell if cell == cell else None for cell in cells]
+        return cells if kinds == {str} else as_texts(cells)
 
-    def error(self, number: int, problem: str) -> ECMAGError:
-        """An error that says where in the file it is."""
-        return ECMAGError(f"{self.name}, {self.unit} {number}: {problem}")
+    def comments(self, chunk: Chunk) -> Sequence[str]:
+        """What a model should read of each row. It is empty where there is nothing to label."""
+        texts = self.texts(chunk, self.text_index)
+        if (html := self._html_index) is not None:
+            plain = [""] * len(texts) if html == self.text_index else texts
+            texts = [text or from_html(shown) for text, shown in zip(plain, self.texts(chunk, html), strict=True)]
+        if lost := [place for place, text in enumerate(texts) if "??" in text and is_destroyed(text)]:
+            texts = list(texts)
+            for place in lost:
+                self.log.add_row(chunk.numbers[place], "left_out", DESTROYED)
+                texts[place] = ""
+        return texts
 
-    def _next_chunk(self, rows: Iterator[Row], size: int) -> Chunk | None:
-        numbers: list[int] = []
-        cells: list[Any] = []
-        characters = 0
-        # Measuring a block at a time keeps the work on each cell out of Python.
-        while len(numbers) < size and characters < CHUNK_CHARACTERS and (block := list(islice(rows, _BLOCK_ROWS))):
-            block_numbers, block_rows = zip(*block, strict=True)
-            block_cells = list(chain.from_iterable(block_rows))
-            length = sum(map(length_hint, block_cells))
-            if length > MAX_CELL_LENGTH:
-                self._check_lengths(block)
-            characters += length + _CELL_OVERHEAD * len(block_cells)
-            numbers += block_numbers
-            cells += block_cells
-        width = len(self.columns)
-        return Chunk(numbers, [cells[place::width] for place in range(width)]) if numbers else None
+    @cached_property
+    def _sample(self) -> Chunk:
+        return next(self.chunks(size=SAMPLE_ROWS), Chunk([], [[] for _ in self.columns]))
 
-    def _check_lengths(self, rows: list[Row]) -> None:
-        for number, cells in rows:
-            for column, cell in zip(self.columns, cells, strict=True):
+    @cached_property
+    def _nested(self) -> list[tuple[int, tuple[str, ...]]]:
+        return [(place, path) for place, cells in enumerate(self._sample.columns) for path in _paths(cells)]
+
+    @cached_property
+    def _text_choice(self) -> tuple[int, list[int]]:
+        if self.text_column is not None:
+            return self.find(self.text_column, flag="--text-column"), []
+        fields = (self.cells(self._sample, index)[:SAMPLE_ROWS] for index in range(len(self.fields)))
+        # Only a string can be a comment, so whatever else is there stands as a number.
+        samples = [[cell if type(cell) is str else "0" for cell in cells if cell is not None] for cells in fields]
+        return guess_text_column(self.fields, samples, file=self.name)
+
+    @cached_property
+    def _html_index(self) -> int | None:
+        """YouTube promises `textOriginal` only to a comment's author. Everyone gets `textDisplay`, which is HTML."""
+        if not has_usual_name(self.fields[self.text_index], {"textoriginal", "textdisplay"}):
+            return None
+        return next((index for index, name in enumerate(self.fields) if has_usual_name(name, {"textdisplay"})), None)
+
+    def _measure(self, numbers: Sequence[int], cells: Column) -> int:
+        length = sum(map(length_hint, cells))
+        if length > MAX_CELL_LENGTH:
+            for number, cell in zip(numbers, cells, strict=True):
                 if isinstance(cell, str) and len(cell) > MAX_CELL_LENGTH:
-                    raise self.error(
-                        number,
-                        f"a cell may hold {MAX_CELL_LENGTH:,} characters, and {column!r} has {len(cell):,}. "
-                        "Shorten it, or remove the row.",
-                    )
+                    raise self.log.error(number, TOO_LONG)
+        return length + _CELL_OVERHEAD * len(cells)
+
+
+def _paths(cells: Column, above: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
+    """The keys that lead to each value nested in these cells."""
+    values: dict[str, list[Any]] = {}
+    for cell in cells:
+        for key, value in cell.items() if isinstance(cell, dict) and len(above) < _DEEPEST_FIELD else ():
+            values.setdefault(key, []).append(value)
+    for key, inner in values.items():
+        yield from list(_paths(inner, (*above, key))) or [(*above, key)]
+
+
+def in_blocks(rows: Iterable[tuple[int, Sequence[Any]]]) -> Iterator[Chunk]:
+    """Numbered rows of one width, as the blocks that a table is made of."""
+    rows = iter(rows)
+    while block := list(islice(rows, BLOCK_ROWS)):
+        numbers, cells = zip(*block, strict=True)
+        yield Chunk(numbers, list(zip(*cells, strict=True)))

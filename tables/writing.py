@@ -1,51 +1,46 @@
 """Writing a table with columns added, in the format that the file's name asks for."""
 
+import codecs
 import gzip
 import io
 import os
 import stat
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from functools import lru_cache
-from itertools import chain, islice
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import chain
+from json.encoder import encode_basestring
 from pathlib import Path
-from typing import TextIO
+from typing import Any
 
 from ecmag.errors import ECMAGError
-from ecmag.tables.atomic import atomic_output
-from ecmag.tables.cells import NUMBER, Column, as_text, as_texts, to_json
+from ecmag.tables.atomic import atomic_output, naming
+from ecmag.tables.cells import NUMBER, Column, as_texts, to_json
 from ecmag.tables.columns import distinct_names
-from ecmag.tables.reading import JSON_SUFFIXES
-from ecmag.tables.source import format_suffix
+from ecmag.tables.destinations import check_output
+from ecmag.tables.notices import Notice, plural
+from ecmag.tables.source import JSON_SUFFIXES, PathLike, format_suffix
+from ecmag.tables.spelling import spell_rows
 from ecmag.tables.table import Table
+from ecmag.tables.xlsx_writing import check_sheet_size, write_xlsx
 
 TEXT_SUFFIXES = (".csv", ".tsv", *JSON_SUFFIXES)
 BINARY_SUFFIXES = (".xlsx", ".parquet")
-MAX_XLSX_ROWS = 1_048_575  # under the header
-_BOM = "\ufeff"  # without it, Excel reads UTF-8 as the system's code page
 _FORMULA_STARTS = frozenset("=+-@")
 
-Destination = str | os.PathLike[str] | None
+Destination = PathLike | None
+# More sheets for a workbook, as rows by name. It is called once the chunks are written, so it can sum them up.
+Sheets = Callable[[], Mapping[str, Sequence[Sequence[Any]]]]
 
 
-def check_destination(destination: Destination, table: Table, *, rows: int = 0) -> None:
-    """Refuse an output that could not be written, before the work is done."""
-    if destination is None:
-        return
-    path, suffix = Path(destination), format_suffix(destination)
-    if path.is_dir():
-        raise ECMAGError(f"{path} is a folder. Name a file, such as {path / 'scored.csv'}.")
-    if suffix not in ("", *TEXT_SUFFIXES, *(() if _is_gzip(path) else BINARY_SUFFIXES)):
+def check_destination(destination: Destination, table: Table, *, force: bool = False) -> None:
+    """Refuse an output that could not or should not be written, before the work is done."""
+    check_output(destination, table.inputs, force=force)
+    allowed = ("", *TEXT_SUFFIXES, *(() if _is_gzip(destination or "") else BINARY_SUFFIXES))
+    if format_suffix(destination or "") not in allowed:
         raise ECMAGError(
-            f"Cannot write {path}: expected {', '.join(BINARY_SUFFIXES)}, "
+            f"Cannot write {destination}: expected {', '.join(BINARY_SUFFIXES)}, "
             f"or one of {', '.join(TEXT_SUFFIXES)} with or without .gz."
-        )
-    if path.is_file() and Path(table.name).is_file() and path.samefile(table.name):
-        raise ECMAGError(f"{path} is the input, which is never overwritten. Give the output another name.")
-    if suffix == ".xlsx" and rows > MAX_XLSX_ROWS:
-        raise ECMAGError(
-            f"A sheet holds {MAX_XLSX_ROWS:,} rows, and {table.name} has {rows:,}. Write .csv or .parquet."
         )
 
 
@@ -56,99 +51,98 @@ def write_table(
     chunks: Iterable[list[Column]],
     *,
     verbatim: bool = False,
-) -> None:
+    sheets: Sheets = dict,
+) -> list[Notice]:
     """Write chunks of the table's columns, then the added ones; with no destination, as CSV to standard output."""
-    names = [*table.columns, *added]
+    names, own, suffix = [*table.columns, *added], len(table.columns), format_suffix(destination or "")
+    delimited = _Delimited("\t" if suffix == ".tsv" else ",", verbatim)
     if destination is None:
-        _write_delimited(_standard_output(), table, added, chunks, ",", verbatim)
-        return
-    suffix = format_suffix(destination)
-    with atomic_output(destination) as path:
+        table.count()  # what is printed cannot be taken back, so any faulty row is found first
+        with naming("standard output"):
+            _print(delimited.lines(names, chunks, own))
+        return delimited.notices()
+    with atomic_output(destination, inputs=table.inputs) as path:
         if suffix == ".parquet":
             from ecmag.tables.parquet import write_parquet
 
             write_parquet(path, table, added, chunks)
         elif suffix == ".xlsx":
-            from ecmag.tables.xlsx_writing import write_xlsx
-
-            write_xlsx(path, names, chunks)
-        elif suffix in JSON_SUFFIXES:
-            with _open_text(path) as file:
-                _write_json(file, names, chunks, array=suffix == ".json")
+            check_sheet_size(table.count(), len(names))
+            write_xlsx(path, names, chunks, own, sheets)
         else:
-            with _open_text(path) as file:
-                file.write(_BOM)
-                _write_delimited(file, table, added, chunks, "\t" if suffix == ".tsv" else ",", verbatim)
+            with gzip.open(path, "wb", compresslevel=1) if _is_gzip(path) else path.open("wb") as file:
+                if suffix in JSON_SUFFIXES:
+                    file.writelines(_json_lines(names, chunks, own, is_array=suffix == ".json"))
+                else:  # without the mark, Excel reads UTF-8 as the system's code page
+                    file.writelines(chain([codecs.BOM_UTF8], delimited.lines(names, chunks, own)))
+    return delimited.notices()
 
 
-def _write_delimited(
-    file: TextIO,
-    table: Table,
-    added: Mapping[str, type],
-    chunks: Iterable[list[Column]],
-    separator: str,
-    verbatim: bool,
-) -> None:
-    """Work a column at a time: csv.writer would take longer than all the rest of reading and writing."""
-    figure = lru_cache(maxsize=1 << 14)(as_text)  # rounded probabilities repeat, and need neither guard nor quotes
-    figures = [False] * len(table.columns) + [kind is float for kind in added.values()]
+class _Delimited:
+    """Spells CSV or TSV. csv.writer alone would take longer than all the rest of reading and writing."""
 
-    def fields(column: Column) -> list[str]:
-        cells = as_texts(column)
-        return _quote(cells if verbatim else _guard_formulas(cells), separator)
+    def __init__(self, delimiter: str, verbatim: bool) -> None:
+        self.delimiter, self.verbatim, self.guarded = delimiter, verbatim, 0
 
-    file.write(separator.join(fields([*table.columns, *added])) + "\n")
-    for columns in chunks:
-        texts = [map(figure, cells) if plain else fields(cells) for cells, plain in zip(columns, figures, strict=True)]
-        lines = map(separator.join, zip(*texts, strict=True))
-        while block := list(islice(lines, 32)):
-            file.write("\n".join(block) + "\n")
-    file.flush()
+    def lines(self, names: Sequence[str], chunks: Iterable[list[Column]], own: int) -> Iterator[bytes]:
+        frame = ["", *[self.delimiter] * (len(names) - 1), "\n"]
+        return spell_rows(chain([[[name] for name in names]], chunks), self._spell, frame, own=own)
+
+    def notices(self) -> list[Notice]:
+        message = f"{plural(self.guarded, 'cell')} got a leading apostrophe, so that no spreadsheet runs a formula."
+        return [Notice("guarded", message, "--verbatim leaves it out.")] if self.guarded else []
+
+    def _spell(self, column: Column) -> Sequence[str]:
+        cells, delimiter = list(as_texts(column)), self.delimiter
+        for place in (
+            () if self.verbatim else [place for place, cell in enumerate(cells) if cell[:1] in _FORMULA_STARTS]
+        ):
+            if not NUMBER.fullmatch(cells[place]):
+                cells[place] = "'" + cells[place]
+                self.guarded += 1
+        return [
+            '"' + cell.replace('"', '""') + '"'
+            if delimiter in cell or '"' in cell or "\n" in cell or "\r" in cell
+            else cell
+            for cell in cells
+        ]
 
 
-def _guard_formulas(cells: Sequence[str]) -> list[str]:
-    return ["'" + cell if cell[:1] in _FORMULA_STARTS and not NUMBER.fullmatch(cell) else cell for cell in cells]
+def _json_lines(names: Sequence[str], chunks: Iterable[list[Column]], own: int, *, is_array: bool) -> Iterator[bytes]:
+    first, *others = (f"{encode_basestring(name)}: " for name in distinct_names(names))
+    frame = [(",\n{" if is_array else "{") + first, *(f", {key}" for key in others), "}" if is_array else "}\n"]
+    blocks = spell_rows(chunks, _spell_json, frame, own=own)
+    if is_array:
+        yield b"[" + next(blocks, b"").removeprefix(b",")
+    yield from blocks
+    if is_array:
+        yield b"\n]\n"
 
 
-def _quote(cells: Sequence[str], separator: str) -> list[str]:
+def _spell_json(column: Column) -> Sequence[str]:
     return [
-        '"' + cell.replace('"', '""') + '"'
-        if separator in cell or '"' in cell or "\n" in cell or "\r" in cell
-        else cell
-        for cell in cells
+        encode_basestring(cell) if type(cell) is str else str(cell) if type(cell) is int else _other_json(cell)
+        for cell in column
     ]
 
 
-def _write_json(file: TextIO, names: Sequence[str], chunks: Iterable[list[Column]], *, array: bool) -> None:
-    keys = distinct_names(names)
-    rows = chain.from_iterable(zip(*columns, strict=True) for columns in chunks)
-    records = (to_json(dict(zip(keys, row, strict=True))) for row in rows)
-    if array:
-        file.write("[")
-        file.writelines((",\n" if place else "\n") + record for place, record in enumerate(records))
-        file.write("\n]\n")
-    else:
-        file.writelines(record + "\n" for record in records)
+def _other_json(cell: Any) -> str:
+    return "null" if cell is None else to_json(cell)
 
 
-def _is_gzip(path: Path) -> bool:
-    return path.suffix.lower() == ".gz"
+def _is_gzip(path: PathLike) -> bool:
+    return Path(path).suffix.lower() == ".gz"
 
 
-@contextmanager
-def _open_text(path: Path) -> Iterator[TextIO]:
-    with (
-        gzip.open(path, "wb", compresslevel=1) if _is_gzip(path) else path.open("wb") as file,
-        io.TextIOWrapper(file, "utf-8", newline="") as text,
-    ):
-        yield text
-
-
-def _standard_output() -> TextIO:
-    """Standard output, with a byte-order mark only if it is a new file: it would confuse the next program in a pipe."""
-    if sys.stdout is sys.__stdout__ and isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(newline="")
+def _print(blocks: Iterable[bytes]) -> None:
+    """Write to standard output, with a byte-order mark only if it is a new file: it would confuse a pipe's reader."""
+    with suppress(io.UnsupportedOperation):
         status = os.fstat(sys.stdout.fileno())
-        if stat.S_ISREG(status.st_mode) and not status.st_size:
-            sys.stdout.write(_BOM)
-    return sys.stdout
+        if sys.stdout is sys.__stdout__ and stat.S_ISREG(status.st_mode) and not status.st_size:
+            blocks = chain([codecs.BOM_UTF8], blocks)
+    sys.stdout.flush()
+    if hasattr(sys.stdout, "buffer"):
+        sys.stdout.buffer.writelines(blocks)
+    else:  # as in a notebook
+        sys.stdout.writelines(block.decode() for block in blocks)
+    sys.stdout.flush()

@@ -1,120 +1,167 @@
 """Reading Excel workbooks."""
 
-import logging
-import re
-import warnings
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import date, datetime, time
 from itertools import islice
 from typing import Any
 from xml.etree.ElementTree import ParseError
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
-from openpyxl import Workbook, load_workbook
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from ecmag.errors import ECMAGError
-from ecmag.tables.cells import as_texts
-from ecmag.tables.layout import HEAD_ROWS, Cells, Layout, filled_width, known_layout, unknown_layout
+from ecmag.tables.cells import Column, as_texts, filled_width
+from ecmag.tables.columns import fold, hints_at_text
+from ecmag.tables.layout import Row, corpus_layout, find_start, one_column_layout, table_layout
+from ecmag.tables.notices import Log, NoCommentsError, UnclearError, quoted
 from ecmag.tables.source import Source
-from ecmag.tables.table import Row, Table
+from ecmag.tables.table import Chunk, Table, in_blocks
+from ecmag.tables.xlsx_parts import Package
 
-# A workbook spells what XML cannot hold as _xHHHH_, and openpyxl leaves both directions to its caller.
-_ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_", re.IGNORECASE)
-
-logger = logging.getLogger(__name__)
+_HEAD_ROWS = 200
 
 
-def read_xlsx(source: Source, text_column: str | None) -> Table:
-    """Read the sheet that holds comments, or the one that `text_column` names as in `Sheet1!comment`."""
-    rows: list[Row] = []  # kept, since a sheet is slow to parse and of bounded size
-    with _open(source) as book:
-        sheets = {sheet.title: sheet for sheet in book.worksheets}
-        name, mark, column = (text_column or "").partition("!")
-        if mark and name in sheets:
-            sheets, text_column = {name: sheets[name]}, column or None
-        name, layout = _choose_sheet(source, sheets, text_column)
-        table = Table(source.name, layout.columns, lambda: rows, text_column, unit="row")
-        width = len(layout.columns)
-        for number, cells in islice(enumerate(_values(source, sheets[name]), 1), layout.header + 1, None):
-            filled = filled_width(as_texts(cells))
-            if filled > width:
-                raise table.error(number, f"column {filled} holds a value but has no name. Give it one in the header.")
-            if filled:
-                rows.append((number, cells[:width] + [None] * (width - len(cells))))
+def visible_sheets(source: Source) -> list[str]:
+    """The sheets that someone who opens the workbook sees."""
+    with _open(source) as (book, _):
+        return _visible(book)
+
+
+def read_xlsx(source: Source) -> Table:
+    """Read the sheet that was asked for, or else the visible one that holds comments."""
+    with _open(source) as (book, package):
+        options = source.options
+        name, mark, column = (options.text_column or "").partition("!")
+        if mark and name in book.sheet_names:
+            options = replace(options, sheet=name, text_column=column or None)
+        names = _visible(book) if options.sheet is None else [_asked_sheet(book, options.sheet, source.name)]
+        sheets = [_Sheet(replace(source, options=options, log=Log(source.name)), book, package, name) for name in names]
+        hidden = [name for name in book.sheet_names if name not in _visible(book)]
+    if not (sheets := [sheet for sheet in sheets if sheet.head]):
+        raise NoCommentsError(f"{source.name} has nothing in {quoted(names)}.")
+    best = max(sheet.promise() for sheet in sheets) if len(sheets) > 1 else None
+    sheet, *rivals = [sheet for sheet in sheets if best is None or sheet.promise() == best]
+    if rivals:
+        choices = [sheet.name for sheet in [sheet, *rivals]]
+        problem = f"{source.name}: more than one sheet could hold the comments ({quoted(choices)})."
+        raise UnclearError(problem, f"Choose with --sheet, or as in --text-column '{sheet.name}!'.", "sheet", choices)
+    table = sheet.table()
+    others = [other.name for other in sheets if other is not sheet]
+    for kind, unread in {"other": others, "hidden": hidden if options.sheet is None else []}.items():
+        if unread:
+            table.log.add("left_out", f"{kind} sheets were not read: {quoted(unread)}.", "--sheet chooses one.")
     return table
 
 
-def _choose_sheet(source: Source, sheets: dict[str, Any], text_column: str | None) -> tuple[str, Layout]:
-    heads = {name: head for name, sheet in sheets.items() if (head := _head(source, sheet))}
-    if not heads:
-        raise ECMAGError(f"{source.name} has nothing in the first {HEAD_ROWS} rows of {', '.join(map(repr, sheets))}.")
-    layouts = {name: layout for name, head in heads.items() if (layout := known_layout(head, text_column))}
-    name, *others = layouts or heads
-    if others:
-        raise ECMAGError(
-            f"{source.name}: more than one sheet could hold the comments ({', '.join(map(repr, [name, *others]))}). "
-            f"Name the sheet and the column, as in --text-column '{name}!comment'."
-        )
-    if len(heads) > 1:
-        logger.warning("%s: reading only the sheet %r.", source.name, name)
-    head = heads[name]
-    layout = layouts.get(name) or (unknown_layout(head, text_column) if len(head[0]) > 1 else Layout(["text"]))
-    layout.announce(source.name, head)
-    return name, layout
+class _Sheet:
+    """One loaded sheet."""
+
+    def __init__(self, source: Source, book: CalamineWorkbook, package: Package, name: str) -> None:
+        self.source, self.name, self.is_uncalculated = source, name, package.is_uncalculated
+        source.log.unit = "row"
+        self.extras = package.scan(name)
+        self.sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        self.left = self.sheet.start[1] if self.sheet.start else 0
+        self.merged: dict[int, list[tuple[int, int]]] = {}  # by its top row's number: a range's column and last row
+        blocks = in_blocks(islice(self._rows(source.options.skip_rows or 0), _HEAD_ROWS))
+        rows = (row for block in blocks for row in zip(block.numbers, *map(_values, block.columns), strict=True))
+        self.head = [Row(number, texts) for number, *cells in rows if filled_width(texts := as_texts(cells))]
+
+    def table(self) -> Table:
+        """The sheet's table. A group's name, merged down over its rows, is given to each; a comment counts once."""
+        source, start = self.source, find_start(self.head, self.source)
+        layout = corpus_layout(self.head, source) if self.sheet.width == 2 else None
+        layout = layout or (table_layout(start, source) if start else one_column_layout(self.head, source))
+
+        def blocks() -> Iterator[Chunk]:
+            for block in in_blocks(self._rows(layout.after)):
+                yield Chunk(block.numbers, [_values(cells) for cells in block.columns])
+
+        self.merged = {}
+        table = Table(source.log, "Excel", layout.columns, blocks, source.options.text_column, sheet=self.name)
+        with suppress(UnclearError):
+            for (top, left), (bottom, _) in self.sheet.merged_cell_ranges:
+                if bottom > top >= layout.after and left >= self.left and left - self.left != table.text_index:
+                    self.merged.setdefault(top + 1, []).append((left - self.left, bottom + 1))
+                    source.log.add("repaired", "a cell that is merged over several rows was copied to each.")
+        return table
+
+    def promise(self) -> tuple[bool, bool]:
+        """Whether it has a column that is named as the comments', and whether it has several columns."""
+        asked, is_wide = self.source.options.text_column, self.sheet.width > 1
+        try:
+            table = self.table()
+            name = table.fields[table.text_index]
+            return asked is not None or (hints_at_text(name) and any(name in row.cells for row in self.head)), is_wide
+        except UnclearError as question:
+            return asked is None and any(map(hints_at_text, question.choices)), is_wide
+
+    def _rows(self, after: int) -> Iterator[tuple[int, list[Any]]]:
+        """The rows that hold anything."""
+        formulas, digits = self.extras
+        copies: dict[int, tuple[int, Any]] = {}  # by column: a merged range's last row, and its value
+        rows = self.sheet.iter_rows(preserve_errors=True, empty_as_none=True)
+        for number, cells in enumerate(islice(rows, after, None), after + 1):
+            if number in formulas or number in digits:
+                self._restore(number, cells)
+            if cells.count(None) + cells.count("") == len(cells):
+                continue
+            if self.merged:
+                copies |= {place: (last, cells[place]) for place, last in self.merged.get(number, ())}
+                for place, (last, value) in copies.items():
+                    cells[place] = value if number <= last else cells[place]
+            yield number, cells
+
+    def _restore(self, number: int, cells: list[Any]) -> None:
+        """A formula with no result gives its text: most often it is a comment that starts with =."""
+        for index, text in self.extras.formulas.get(number, {}).items():
+            result = cells[index - self.left]
+            if result is None or isinstance(result, CellError) or (result == 0 and self.is_uncalculated):
+                cells[index - self.left] = text
+        for index, digits in self.extras.digits.get(number, {}).items():
+            if 0 <= index - self.left < len(cells) and type(cell := _value(cells[index - self.left])) is int:
+                cells[index - self.left] = str(cell).zfill(digits)
 
 
-def _head(source: Source, sheet: Any) -> list[Cells]:
-    """A sheet's first rows as text, all of one width; none if they are all empty."""
-    rows = [as_texts(cells) for cells in islice(_values(source, sheet), HEAD_ROWS)]
-    width = max(map(filled_width, rows), default=0)
-    return [[*cells[:width], *[""] * (width - len(cells))] for cells in rows] if width else []
-
-
-def _values(source: Source, sheet: Any) -> Iterator[list[Any]]:
-    """Each row's values. A formula with no result gives its text: most often it is a comment that starts with =."""
-    results = enumerate(_saved_results(source, sheet.title))  # opened only if there is a formula
-    for place, cells in enumerate(_cells(sheet)):
-        if any(cell.data_type == "f" for cell in cells):
-            saved = next(row for row_place, row in results if row_place == place)
-            pairs = zip(cells, saved, strict=True)
-            cells = [result if _is_result(result) else cell for cell, result in pairs]
-        yield [_value(cell) for cell in cells]
-
-
-def _is_result(cell: Any) -> bool:
-    # openpyxl gives a formula's empty text as None too, but with the type "str".
-    return cell.data_type != "e" and (cell.value is not None or cell.data_type == "str")
+def _values(cells: Column) -> Column:
+    return [cell if cell is None or type(cell) is str else _value(cell) for cell in cells]
 
 
 def _value(cell: Any) -> Any:
-    if isinstance(cell.value, str):
-        return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), cell.value)
-    if type(cell.value) is int and re.fullmatch("00+", cell.number_format):  # 7, shown as 007
-        return str(cell.value).zfill(len(cell.number_format))
-    return cell.value
+    """Undo calamine's types: it gives every number as a float, and midnight as a bare date."""
+    if type(cell) is float:
+        return int(cell) if cell.is_integer() and abs(cell) < 1e18 else cell
+    if type(cell) is date:
+        return datetime.combine(cell, time())
+    return cell.value if isinstance(cell, CellError) else cell
 
 
-def _saved_results(source: Source, name: str) -> Iterator[Sequence[Any]]:
-    with _open(source, data_only=True) as book:
-        yield from _cells(book[name])
+def _visible(book: CalamineWorkbook) -> list[str]:
+    shown = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
+    return [sheet.name for sheet in book.sheets_metadata if (sheet.typ, sheet.visible) == shown]
 
 
-def _cells(sheet: Any) -> Iterator[Sequence[Any]]:
-    sheet.reset_dimensions()  # some programs state them wrongly, and rows beyond would be lost
-    return sheet.iter_rows()
+def _asked_sheet(book: CalamineWorkbook, asked: str, file: str) -> str:
+    names = {str(number): name for number, name in enumerate(_visible(book), 1)}
+    names |= {fold(name): name for name in book.sheet_names} | {name: name for name in book.sheet_names}
+    if name := names.get(asked) or names.get(fold(asked)):
+        return name
+    advice = f"Give --sheet one of {quoted(_visible(book), most=50)}."
+    raise UnclearError(f"{file} has no sheet {asked!r}.", advice, "sheet", _visible(book))
 
 
 @contextmanager
-def _open(source: Source, *, data_only: bool = False) -> Iterator[Workbook]:
+def _open(source: Source) -> Iterator[tuple[CalamineWorkbook, Package]]:
     with source.binary() as file:
         try:
-            with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not needed
-                book = load_workbook(file, read_only=True, data_only=data_only)
-            with closing(book):
-                yield book
-        except (BadZipFile, KeyError, OSError, ParseError, zlib.error) as error:
+            package = Package(ZipFile(file), source.name)
+            with source.binary() as again, CalamineWorkbook.from_filelike(again) as book:
+                yield book, package
+        except (BadZipFile, CalamineError, KeyError, ParseError, RuntimeError, StopIteration, zlib.error) as error:
             raise ECMAGError(
-                f"{source.name} cannot be read as an Excel workbook ({error}). "
+                f"{source.name} is not a file of comments: it cannot be read as an Excel workbook ({error}). "
                 "If it is a zip archive, unpack it; otherwise save it again as .xlsx or CSV."
             ) from error

@@ -19,7 +19,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from ecmag import Classifier, ECMAGError
+from ecmag import Classifier, ECMAGError, Scores
 from ecmag.cli import main
 from ecmag.inference.scoring_files import score_file
 from ecmag.tables import atomic_output, open_table
@@ -33,10 +33,21 @@ awkward_text = st.lists(st.sampled_from(pieces), min_size=1).map("".join)
 class Keywords:
     """A classifier whose answers a test can foresee."""
 
-    labels = ("good", "bad")
+    labels, languages = ("good", "bad"), ()
 
-    def predict_proba(self, texts):
-        return np.array([[0.75, 0.25] if "semma" in text else [0.1, 0.9] for text in texts], "f").reshape(-1, 2)
+    def score(self, texts):
+        probabilities = np.array([[0.75, 0.25] if "semma" in text else [0.1, 0.9] for text in texts]).reshape(-1, 2)
+        languages = ["tamil" if any(map(str.isalpha, text)) else "" for text in texts] if self.languages else None
+        return Scores(probabilities, languages, np.array([len(text) > 50 for text in texts]), {})
+
+
+class Unusable(Keywords):
+    def score(self, texts):
+        pytest.fail("the work began")
+
+
+class Polyglot(Keywords):
+    languages = ("tamil", "english")
 
 
 @pytest.fixture
@@ -125,9 +136,9 @@ def test_a_cell_too_long_for_excel_is_refused(score):
         score("text\nok\n" + "a" * 32_768, "out.xlsx")
 
 
-def test_too_many_rows_for_excel_are_refused_before_a_model_loads(score):
+def test_too_many_rows_for_excel_are_refused_before_the_work(score):
     with pytest.raises(ECMAGError, match="A sheet holds 1,048,575 rows"):
-        score("a\n" * 1_048_576, "out.xlsx", name="in.txt", classifier=lambda sample: pytest.fail("loaded"))
+        score("a\n" * 1_048_576, "out.xlsx", name="in.txt", classifier=Unusable())
 
 
 def test_parquet_keeps_its_types(tmp_path):
@@ -175,13 +186,6 @@ def test_the_summary_counts_each_label_and_group(score):
     ]
 
 
-def test_the_language_sample_spans_the_file(score):
-    samples = []
-    score("first\n" * 30_000 + "last\n" * 10_000, name="in.txt", classifier=lambda s: samples.append(s) or Keywords())
-    [sample] = samples
-    assert sample.count("last") / len(sample) == pytest.approx(0.25, abs=0.05)
-
-
 @pytest.mark.parametrize(
     ("output", "message"),
     [("in.csv", "is the input"), ("out.doc", "expected .xlsx"), ("no/out.csv", "no folder"), (".", "is a folder")],
@@ -195,12 +199,12 @@ def test_a_bad_output_is_refused_and_the_input_is_untouched(score, tmp_path, out
 @pytest.mark.parametrize("output", ["out.csv", "out.xlsx", "out.parquet", "out.json.gz"])
 def test_a_full_disk_leaves_the_old_output(score, tmp_path, output):
     class Failing(Keywords):
-        def predict_proba(self, texts):
+        def score(self, texts):
             raise OSError(errno.ENOSPC, "No space left on device")
 
     (tmp_path / output).write_text("old")
     with pytest.raises(OSError, match=output):
-        score("text\nsemma\n", output, classifier=Failing())
+        score("text\nsemma\n", output, classifier=Failing(), force=True)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.csv", output]
     assert (tmp_path / output).read_text() == "old"
 
@@ -230,22 +234,14 @@ def test_text_is_scored_without_a_file(tiny_ngram_checkpoint, capsys):
     assert (row["text"], row["p_other_language"]) == ("semma, mass", "0.0")
 
 
-def test_a_file_of_two_languages_asks_for_a_model(tmp_path, capsys):
-    path = tmp_path / "mix.txt"
-    path.write_text("படம் மிகவும் அருமை\n" * 25_000 + "സിനിമ വളരെ നന്നായി\n" * 25_000, encoding="utf-8")
-    assert main(["predict", str(path)]) == 1
-    out, err = capsys.readouterr()
-    assert not out and "--model" in err and "Malayalam" in err
-
-
 def test_a_missing_file_is_named_without_a_traceback(tmp_path, capsys):
     assert main(["predict", str(tmp_path / "absent.csv")]) == 1
     assert capsys.readouterr().err == f"ecmag: {tmp_path / 'absent.csv'}: No such file or directory\n"
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_ends_quietly_and_leaves_nothing(tiny_ngram_checkpoint, tmp_path, monkeypatch, capsys, stop):
-    monkeypatch.setattr(Classifier, "predict_proba", lambda *_: signal.raise_signal(stop))
+    monkeypatch.setattr(Classifier, "score", lambda *_: signal.raise_signal(stop))
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     status = main(["predict", str(EXAMPLE), "--model", str(tiny_ngram_checkpoint), "-o", str(tmp_path / "out.csv")])
     signal.signal(signal.SIGINT, previous)
@@ -255,11 +251,7 @@ def test_a_signal_ends_quietly_and_leaves_nothing(tiny_ngram_checkpoint, tmp_pat
 
 def run_with_a_stand_in_model(**options):
     """Runs `ecmag predict` on the example as a process, where real pipes are the point and a real model is slow."""
-    script = (
-        "import sys, types, numpy; sys.argv[0] = 'ecmag'; from ecmag.cli import main, predict;"
-        "model = types.SimpleNamespace(labels=['good'], predict_proba=lambda texts: numpy.ones((len(texts), 1)));"
-        "predict.load_classifier = lambda *_: model; status = main(); assert 'torch' not in sys.modules; exit(status)"
-    )
+    script = "import sys; from ecmag.cli import main; exit(main())"
     command = [sys.executable, "-c", script, "predict", str(EXAMPLE)]
     ascii_locale = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     return subprocess.run(command, stderr=subprocess.PIPE, env=ascii_locale, **options)

@@ -69,8 +69,14 @@ def read(path, **options):
 
 def comments(path, **options):
     with open_table(path, **options) as table:
-        index = table.text_index
-        return [text for chunk in table.chunks() for text in table.texts(chunk, index)]
+        return [text for chunk in table.chunks() for text in table.comments(chunk)]
+
+
+def said(path, **options):
+    with open_table(path, **options) as table:
+        for chunk in table.chunks():
+            table.comments(chunk)
+        return "\n".join(map(str, table.notices))
 
 
 RECORDS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
@@ -127,10 +133,7 @@ def test_a_table_reads_the_same_from_standard_input(save, name):
 def test_any_cells_survive_any_separator_and_encoding(save, texts, separator, encoding):
     rows = [["id", "comment", "likes"], *([str(number), text, "0"] for number, text in enumerate(texts))]
     content = delimited(rows, separator)
-    try:
-        assert read(save(content.encode(encoding))) == rows
-    except ECMAGError as error:  # each line of one cell looks like a row of unquoted TSV
-        assert separator == "\t" and "a quote opens here" in str(error)
+    assert read(save(content.encode(encoding))) == rows
 
 
 @quick
@@ -148,9 +151,8 @@ def test_anything_is_read_or_refused_by_name(save, content, name):
         assert name in str(error)
 
 
-def test_rows_left_out_above_the_header_are_announced(save, caplog):
-    read(save("March export\n\n" + CLEAN))
-    assert "1 row(s) above the header, from 'March export'" in caplog.text
+def test_rows_left_out_above_the_header_are_announced(save):
+    assert "left out 1 row above the header, from 'March export'" in said(save("March export\n\n" + CLEAN))
 
 
 @pytest.mark.parametrize("name", ["comments.txt", "-"])
@@ -232,14 +234,8 @@ def test_cells_stay_with_repeated_and_empty_names(save):
 LONG = "a" * 100_001
 REFUSALS = {
     "two names.csv": ("text,comment\na,b\n", r"more than one.*--text-column.*1 'text', 2 'comment'"),
-    "no name.csv": ("kind,said\ncomment,semma\n", r"--text-column.*1 'kind', 2 'said'"),
-    "no name.txt": ("id\tsaid\n1\tsemma\n", r"--text-column.*1 'id', 2 'said'"),
-    "title only.csv": ("Comments\n\nid,said\n1,semma\n", r"--text-column.*1 'id', 2 'said'"),
-    "title only.xlsx": (workbook(a=[["Comments"], ["id", "said"], [1, "semma"]]), r"1 'id', 2 'said'"),
     "long row.csv": (CLEAN + "4,semma, mass\n", "line 6: expected 2 cells, got 3"),
     "short row.csv": (CLEAN + "4\n", "line 6: expected 2 cells, got 1"),
-    "open quote.csv": ('id,text\n1,ok\n2,"semma\n3,ok\n', "line 3: a quote is not closed"),
-    "swallowed rows.tsv": ('id\ttext\n1\t"semma\n2\tok\n3\tmass"\n', "line 2: a quote opens here"),
     "windows.csv": (("text\n" + "ok\n" * 5000 + "café\n").encode("cp1252"), "line 5002: expected UTF-8.*CSV UTF-8"),
     "cut short.csv": ("text\nபடம்".encode()[:-1], "line 2: expected UTF-8"),
     "cut short.csv.gz": (gzip.compress(CLEAN.encode())[:-9], "damaged gzip"),
@@ -251,9 +247,7 @@ REFUSALS = {
     "long cell.parquet": (parquet(text=["ok", LONG]), "row 2: a cell may hold 100,000"),
     "broken.jsonl": ('{"text": "a"}\n{"text": "b"\n{"text": "c"}\n', "line 2: this is not valid JSON"),
     "cut short.json": ('[{"text": "a"},\n{"text": "b"}', "line 2: this is not valid JSON"),
-    "no records.jsonl": ('{"text": "a"}\n7\n', "line 2: expected a record"),
-    "by column.json": ('{"text": {"0": "a"}}', "line 1: expected text in 'text'"),
-    "half an emoji.jsonl": ('{"text": "\\ud83d\\udd25"}\n{"text": "\\ud83d"}\n', "line 2: .*half a character"),
+    "no records.jsonl": ('{"text": "a"}\n7\n', "record 2: expected a record"),
     "video.info.json": ('{"id": "v", "extractor": "youtube", "webpage_url": ""}', "--write-comments"),
     "two sheets.xlsx": (workbook(May=[["text"], ["a"]], June=[["text"], ["b"]]), "'May', 'June'.*--text-column"),
     "cut short.xlsx": (SAME_TABLE["book.xlsx"][:-30], "cannot be read as an Excel workbook"),
@@ -279,9 +273,10 @@ def test_chunks_are_bounded_in_characters(save):
     assert sum(sizes) == 1000 and max(sizes) < 600
 
 
-def test_a_row_with_no_label_is_named(save):
-    with pytest.raises(ECMAGError, match="line 3: there is no label in 'category'"):
-        read_examples(save("text,category\na,good\nb, \n"))
+def test_rows_with_no_label_are_left_out_and_counted(save):
+    examples = read_examples(save("text,category\na,good\nb, \nc,bad\nd,\n"))
+    assert examples == (["a", "c"], ["good", "bad"])
+    assert "left out 2 rows with no label" in examples.notices[-1].message
 
 
 def test_json_keys_may_vary_and_values_keep_their_types(save):

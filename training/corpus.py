@@ -1,5 +1,6 @@
 """Labelled comments, from files or a data set, as splits with `text` and `label` columns."""
 
+import logging
 import random
 from collections import defaultdict
 
@@ -15,6 +16,8 @@ MAX_LABELS = 1000
 
 Examples = tuple[list[str], list[str]]
 
+logger = logging.getLogger(__name__)
+
 
 def load_corpus(args: DataArguments, *, seed: int, with_test: bool = False) -> tuple[DatasetDict, list[str]]:
     """The splits `train`, `validation` and perhaps `test`, and the label names. `with_test` is for a data set's."""
@@ -22,7 +25,10 @@ def load_corpus(args: DataArguments, *, seed: int, with_test: bool = False) -> t
     files = {"train": args.train_file, "validation": args.validation_file, "test": args.test_file}
     for split, path in files.items():
         if path:
-            splits[split] = read_examples(path, text_column=args.text_column_names, label_column=args.label_column_name)
+            examples = read_examples(path, text_column=args.text_column_names, label_column=args.label_column_name)
+            splits[split] = examples
+            for notice in examples.notices:
+                logger.warning(notice.message)
     if with_test and "test" not in splits:
         raise ECMAGError("--do_predict needs a test split. Name one with --test_file.")
 

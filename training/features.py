@@ -44,6 +44,7 @@ def tokenize(
     files = (file.read_bytes() for file in sorted(Path(tokenizer.name_or_path).iterdir()))
     key = fingerprint([version(library) for library in ("ekphrasis", "emoji", "tokenizers")], buffers=files)
     args.cache.mkdir(parents=True, exist_ok=True)
+    args.cache.chmod(0o700)  # comments can be read back from it
     splits = {}
     for name, split in corpus.items():
         split_key = fingerprint(key, split["text"][:])
