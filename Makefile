@@ -31,5 +31,5 @@ $(VENV)/base: setup.cfg constraints.txt | $(BIN)/pip
 	touch $@
 
 $(VENV)/dev: setup.cfg constraints.txt | $(BIN)/pip
-	$(INSTALL) '.[dev,demo,google,onnx,rebuild]'
+	$(INSTALL) '.[dev,demo,google,rebuild]'
 	touch $@ $(VENV)/base

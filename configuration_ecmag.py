@@ -4,7 +4,8 @@ from typing import Any, ClassVar
 
 from transformers import AutoConfig, PreTrainedConfig
 
-FORMAT_VERSION = 2
+from .checkpoint_format import FORMAT_VERSION, check_format
+
 BRANCHES = ("cnnt", "mhgru", "ngram")
 DEFAULT_LABELS = ("positive", "negative", "mixed", "neutral", "other_language")
 # In a model that tells languages apart, these are the ones that get the label other_language.
@@ -110,11 +111,7 @@ class ECMAGConfig(PreTrainedConfig):
         self.encoder_config.num_hidden_layers = self.encoder_layers
 
     def _check(self) -> None:
-        if self.format_version > FORMAT_VERSION:
-            raise ValueError(
-                f"This checkpoint has format version {self.format_version}, and this release of ECMAG reads up to "
-                f"version {FORMAT_VERSION}. Upgrade ECMAG."
-            )
+        check_format(self.format_version)
         if self.encoder_type not in ("transformer", "ngram"):
             raise ValueError(f"encoder_type must be 'transformer' or 'ngram', not {self.encoder_type!r}.")
         if not self.branches or len(set(self.branches) & set(BRANCHES)) != len(self.branches):

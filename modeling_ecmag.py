@@ -13,6 +13,9 @@ from transformers.utils import can_return_tuple
 from .configuration_ecmag import OTHER_LANGUAGES, ECMAGConfig
 from .ngram_encoder import EvidenceTable, NgramEncoder
 
+# Which positions of a batch are real, with any padding on the right. None says that all are, which is faster.
+Mask = Tensor | None
+
 
 class CNNT(nn.Module):
     """Filters of several widths, each max-pooled over the comment, then a dense layer."""
@@ -27,17 +30,18 @@ class CNNT(nn.Module):
         self.dropout = nn.Dropout(config.dropout)
         self.dense = nn.Linear(config.num_filters * len(config.filter_sizes), self.output_size)
 
-    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
-        lengths = mask.sum(1, keepdim=True)
+    def forward(self, states: Tensor, mask: Mask) -> Tensor:
+        length = traced_length(states)
         # The zeros give a comment that is shorter than a filter its one window.
-        states = nn.functional.pad(states * mask[..., None], (0, 0, 0, max(self.widths) - 1)).transpose(1, 2)
-        starts = torch.arange(mask.shape[1], device=mask.device)
+        states = nn.functional.pad(masked(states, mask), (0, 0, 0, max(self.widths) - 1))
         pooled = []
         for width, convolution in zip(self.widths, self.filters, strict=True):
-            responses = convolution(states[..., : mask.shape[1] + width - 1]).relu()
-            real = starts <= (lengths - width).clamp(min=0)
-            pooled.append((responses * real[:, None]).amax(2))
-        return self.dense(self.dropout(torch.cat(pooled, 1))).relu()
+            responses = convolution(states[:, : length.clamp(min=width)].transpose(1, 2)).transpose(1, 2)
+            if mask is not None:
+                last_start = (mask.sum(1, keepdim=True) - width).clamp(min=0)
+                responses = masked(responses, torch.arange(responses.shape[1], device=mask.device) <= last_start)
+            pooled.append(responses.amax(1))
+        return self.dense(self.dropout(torch.cat(pooled, 1).relu())).relu()
 
 
 class MHGRU(nn.Module):
@@ -54,29 +58,34 @@ class MHGRU(nn.Module):
         self.forward_gru = nn.GRU(config.gru_input_size, config.gru_hidden_size, batch_first=True)
         self.backward_gru = nn.GRU(config.gru_input_size, config.gru_hidden_size, batch_first=True)
 
-    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+    def forward(self, states: Tensor, mask: Mask) -> Tensor:
         sequence = self._attend(states, mask) if self.window is None else self._attend_in_blocks(states, mask)
         if self.residual:
             sequence = sequence + states
+        if mask is None:
+            return torch.cat([self.forward_gru(sequence)[1][0], self.backward_gru(sequence.flip(1))[1][0]], 1)
         last = (mask.sum(1, keepdim=True) - 1).clamp(min=0)
         backwards = take(sequence, (last - torch.arange(mask.shape[1], device=mask.device)).clamp(min=0))
         both = torch.cat([self.forward_gru(sequence)[0], self.backward_gru(backwards)[0]], 2)
         return take(both, last)[:, 0]
 
-    def _attend(self, states: Tensor, mask: Tensor) -> Tensor:
-        batch, length = mask.shape
-        heads = self.query_key_value(states).view(batch, length, 3, self.heads, self.head_size)
+    def _attend(self, states: Tensor, mask: Mask) -> Tensor:
+        batch, length, _ = states.shape
+        # ONNX Runtime adds a dense layer's bias for free only to a flat list of vectors.
+        heads = self.query_key_value(states.flatten(0, 1)).view(batch, length, 3, self.heads, self.head_size)
         query, key, value = heads.permute(2, 0, 3, 1, 4).unbind()
-        attended = nn.functional.scaled_dot_product_attention(query, key, value, attn_mask=mask[:, None, None])
-        return self.projection(attended.transpose(1, 2).flatten(2))
+        penalties = None if mask is None else torch.where(mask, 0, -torch.inf).to(query.dtype)[:, None, None]
+        attended = nn.functional.scaled_dot_product_attention(query, key, value, attn_mask=penalties)
+        return self.projection(attended.transpose(1, 2).reshape(batch * length, -1)).view(batch, length, -1)
 
-    def _attend_in_blocks(self, states: Tensor, mask: Tensor) -> Tensor:
-        batch, length = mask.shape
-        size = min(length, self.window or length)
-        spare = -length % size
-        blocks = nn.functional.pad(states, (0, 0, 0, spare)).reshape(-1, size, states.shape[2])
+    def _attend_in_blocks(self, states: Tensor, mask: Mask) -> Tensor:
+        batch, length, width = states.shape
+        size = traced_length(states).clamp(max=self.window)
+        spare = (size - length % size) % size
+        blocks = nn.functional.pad(states, (0, 0, 0, spare)).reshape(-1, size, width)
+        real = states.new_ones(batch, length).bool() if mask is None else mask
         # A block of padding alone must still have something to attend to.
-        masks = nn.functional.pad(mask, (0, spare)).reshape(-1, size) | (torch.arange(size, device=mask.device) == 0)
+        masks = nn.functional.pad(real, (0, spare)).reshape(-1, size) | (torch.arange(size, device=real.device) == 0)
         return self._attend(blocks, masks).reshape(batch, length + spare, -1)[:, :length]
 
 
@@ -87,8 +96,8 @@ class NgramBranch(nn.Module):
         super().__init__()
         self.output_size = config.ngram_size
 
-    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
-        totals = (states * mask[..., None]).sum(1)
+    def forward(self, states: Tensor, mask: Mask) -> Tensor:
+        totals = masked(states, mask).sum(1)
         return totals[:, :-1] * totals[:, -1:].detach().clamp(min=0.01).rsqrt()
 
 
@@ -102,12 +111,23 @@ class LanguageReader(nn.Module):
         self.signs = nn.Linear(config.language_size, self.SIGNS)
         self.head = nn.Linear(2 * self.SIGNS, len(config.languages))
 
-    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
-        signs = self.signs(states).relu() * mask[..., None]
-        return self.head(torch.cat([signs.amax(1), signs.sum(1) / mask.sum(1, keepdim=True)], 1))
+    def forward(self, states: Tensor, mask: Mask) -> Tensor:
+        signs = masked(self.signs(states).relu(), mask)
+        mean = signs.mean(1) if mask is None else signs.sum(1) / mask.sum(1, keepdim=True)
+        return self.head(torch.cat([signs.amax(1), mean], 1))
 
 
 BRANCH_CLASSES: dict[str, Any] = {"cnnt": CNNT, "mhgru": MHGRU, "ngram": NgramBranch}
+
+
+def masked(sequence: Tensor, mask: Mask) -> Tensor:
+    """The vectors, with zeros for padding."""
+    return sequence if mask is None else sequence * mask[..., None]
+
+
+def traced_length(sequence: Tensor) -> Any:
+    """The number of positions, as a tensor: an export would fix the result of Python's `min` or `max`."""
+    return torch.zeros((), dtype=torch.long, device="cpu") + sequence.shape[1]
 
 
 def take(sequence: Tensor, positions: Tensor) -> Tensor:
@@ -224,7 +244,7 @@ class ECMAGModel(ECMAGPreTrainedModel):
         layers = attentions = None
         if encoder_states is not None:
             states = encoder_states.to(self.dtype)
-            mask = torch.ones_like(states[..., 0]).bool() if attention_mask is None else attention_mask.bool()
+            mask = None if attention_mask is None else attention_mask.bool()
         elif input_ids is None:
             raise ValueError("Pass input_ids or encoder_states.")
         else:
@@ -239,8 +259,8 @@ class ECMAGModel(ECMAGPreTrainedModel):
                 states, layers, attentions = encoded.last_hidden_state, encoded.hidden_states, encoded.attentions
         return BaseModelOutputWithPooling(states, self._read(states, mask), layers, attentions)
 
-    def _read(self, states: Tensor, mask: Tensor) -> Tensor:
-        if self.config.encoder_type == "transformer":
+    def _read(self, states: Tensor, mask: Mask) -> Tensor:
+        if mask is not None and self.config.encoder_type == "transformer":
             # The branches expect any padding on the right.
             positions = torch.arange(mask.shape[1], device=mask.device)
             left_padding = (mask.long().cumsum(1) == 0).sum(1, keepdim=True)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from .checkpoint_format import UNKNOWN, WORD_START
 from .configuration_ecmag import ECMAGConfig
 
 # A character vocabulary opens with these. No n-gram reaches across a word's start, or the script mark within it.
 FIRST_TOKENS = ("<s>", "<pad>", "</s>", "<unk>", "▁", "·", "அ", "ಅ", "അ", "అ", "¤")
-UNKNOWN, WORD_START = 3, 4
 MULTIPLIER, HASH_MASK, PRIME = 2_654_435_761, 2**30 - 1, 2**31 - 1
 # A word has dozens of n-grams, which would drown the one feature of the word itself, and of a pair of words.
 WHOLE_WORD_WEIGHT = 3.5

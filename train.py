@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from transformers import set_seed
 
 from ecmag.auto import ECMAGTokenizer
+from ecmag.checkpoints.saving_graphs import save_graphs
 from ecmag.training.corpus import load_corpus
 from ecmag.training.features import tokenize
 from ecmag.training.recipes import parse_arguments
@@ -51,6 +52,7 @@ def train(argv: Sequence[str]) -> None:
         with folder.finish(scores) as draft:
             model.save_pretrained(draft)
             tokenizer.save_pretrained(draft)
+            save_graphs(draft)
             write_card(draft, scores, model_args, data_args)
         report(args, scores)
     if args.push_to_hub and trainer.is_world_process_zero():

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ecmag import LANGUAGES, Classifier
-from ecmag.inference.explanation import leave_out
+from ecmag.inference.typed_words import leave_out
 from ecmag.tables import read_examples
 
 

@@ -1,20 +1,25 @@
 """From a model's name to the folder that holds it."""
 
 import re
-import sys
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any
-
-from huggingface_hub import snapshot_download
-from huggingface_hub.errors import LocalEntryNotFoundError, RepositoryNotFoundError
-from huggingface_hub.utils import tqdm
 
 from ecmag.checkpoints.bundled import BUNDLED_MODELS, is_bundled, model_path
+from ecmag.checkpoints.files import CHECKPOINT_FILES, CONFIG, read_settings
 from ecmag.errors import ECMAGError
 
 HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 CHOICES = f"Expected {', '.join(BUNDLED_MODELS)}, a checkpoint's folder, or a Hub id such as owner/name."
+
+
+def resolve_checkpoint(name: str | PathLike[str]) -> Path:
+    """The folder of a bundled model, a local checkpoint, or a Hub model, which is downloaded once."""
+    if folder := local_folder(name):
+        return folder
+    from ecmag.checkpoints.downloading import download  # only a Hub id needs huggingface_hub
+
+    read_settings(download(fspath(name), [CONFIG]))  # another kind of model is refused before its weights are fetched
+    return download(fspath(name), CHECKPOINT_FILES)
 
 
 def local_folder(name: str | PathLike[str]) -> Path | None:
@@ -23,7 +28,7 @@ def local_folder(name: str | PathLike[str]) -> Path | None:
     folder = Path(name).expanduser()
     if is_bundled(name):
         bundled = Path(model_path(name))
-        if (folder / "config.json").is_file() and folder.resolve() != bundled.resolve():
+        if (folder / CONFIG).is_file() and folder.resolve() != bundled.resolve():
             raise ECMAGError(
                 f"{name!r} is both a bundled model and a checkpoint in this folder. "
                 f"Give {folder.resolve()} for yours, or {bundled} for the bundled one."
@@ -36,27 +41,3 @@ def local_folder(name: str | PathLike[str]) -> Path | None:
     if not HUB_ID.fullmatch(name):
         raise ECMAGError(f"There is no model or folder named {name!r}. {CHOICES}")
     return None
-
-
-def download(repo_id: str, patterns: list[str]) -> Path:
-    """The cache's folder for a Hub repo, with the files that match fetched if the Hub can be reached."""
-    try:
-        return Path(snapshot_download(repo_id, allow_patterns=patterns, tqdm_class=_LongDownloadBar))
-    except RepositoryNotFoundError as error:
-        raise ECMAGError(
-            f"There is no folder {repo_id}, and the Hub shows no such model. "
-            "Check the spelling; for a private or gated model, run: hf auth login"
-        ) from error
-    except LocalEntryNotFoundError as error:
-        raise ECMAGError(
-            f"There is no folder {repo_id}, no whole model of that name in the cache, and the Hub cannot be reached. "
-            "Check the spelling, the connection and HF_HUB_OFFLINE."
-        ) from error
-
-
-class _LongDownloadBar(tqdm):
-    """Shows only on a terminal, and only once there is something to wait for."""
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        hidden = kwargs.get("disable") or not sys.stderr.isatty()
-        super().__init__(*args, **{**kwargs, "disable": hidden, "delay": 3, "leave": False})

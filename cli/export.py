@@ -5,11 +5,13 @@ import argparse
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the arguments of `ecmag export`."""
-    parser.add_argument("model", metavar="MODEL", help="tamil, malayalam, kannada, a checkpoint's folder or a Hub id")
+    parser.add_argument("model", metavar="MODEL", help="a bundled model, a checkpoint's folder or a Hub id")
     parser.add_argument(
         "-o", "--output", metavar="FOLDER", required=True, help="a new folder, which --model then takes"
     )
-    parser.add_argument("--int8", action="store_true", help="store the encoder in 8 bits: smaller and faster")
+    parser.add_argument(
+        "--int8", action="store_true", help="store the encoder in 8 bits: a quarter of the size, and no faster"
+    )
 
 
 def run(args: argparse.Namespace) -> None:

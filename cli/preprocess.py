@@ -1,7 +1,6 @@
 """Show what a model sees of each comment, one line for each."""
 
 import argparse
-import re
 import sys
 from collections.abc import Callable, Sequence
 from itertools import chain
@@ -10,9 +9,7 @@ from ecmag.cli.options import add_column_options, open_input, print_notices
 from ecmag.errors import ECMAGError
 from ecmag.preprocessing.preprocessing_config import PRESETS, STEPS, PreprocessingConfig
 from ecmag.preprocessing.scripts import LANGUAGES
-
-# These would break the line, or command the terminal.
-CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
+from ecmag.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_column_options(parser)
     parser.add_argument(
         "--model",
-        help="use this model's preprocessing: a language, a folder or a Hub id (default: the bundled models')",
+        help="use this model's preprocessing: its name, its folder or a Hub id (default: small's)",
     )
     parser.add_argument("--tokens", action="store_true", help="show --model's tokens, cut to its length")
     settings = parser.add_argument_group("instead of --model", "--language and the switches imply --preset paper")
@@ -50,14 +47,23 @@ def run(args: argparse.Namespace) -> None:
         preprocess = _of_model(args) if args.model else _of_settings(args, sample)
         texts = chain(sample, chain.from_iterable(batches))
         for text in tqdm(texts, unit=" comments", delay=2, leave=False, disable=sys.stdout.isatty() or None):
-            print(CONTROL.sub(" ", preprocess(text)))
+            print(printable(" ".join(preprocess(text).split())))
         print_notices([] if args.text else table.notices)
 
 
 def _of_model(args: argparse.Namespace) -> Callable[[str], str]:
-    from ecmag.checkpoints.loading import load_tokenizer, resolve_checkpoint
+    from ecmag.checkpoints.files import read_settings
+    from ecmag.checkpoints.locating import resolve_checkpoint
+    from ecmag.checkpoints.spelling import read_spelling
 
-    tokenizer = load_tokenizer(resolve_checkpoint(args.model))
+    folder = resolve_checkpoint(args.model)
+    read_settings(folder)
+    if not args.tokens and (spelling := read_spelling(folder)):
+        return spelling.speller
+
+    from ecmag.checkpoints.loading import load_tokenizer
+
+    tokenizer = load_tokenizer(folder)
     return (lambda text: " ".join(tokenizer(text).tokens())) if args.tokens else tokenizer.preprocess
 
 

@@ -11,7 +11,8 @@ from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
 from ecmag.auto import ECMAGTokenizer
 from ecmag.checkpoints.bundled import is_bundled, model_path
-from ecmag.checkpoints.loading import CARD, load_config, load_model, load_tokenizer
+from ecmag.checkpoints.files import CARD
+from ecmag.checkpoints.loading import load_config, load_model, load_tokenizer
 from ecmag.checkpoints.locating import HUB_ID
 from ecmag.hub import card_text
 from ecmag.hub.card_text import FIRE_2021_CREDIT, bullets, literal

@@ -10,7 +10,7 @@ from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperation
 from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
 from huggingface_hub.utils import httpx, validate_repo_id
 
-from ecmag.checkpoints.loading import resolve_checkpoint
+from ecmag.checkpoints.locating import resolve_checkpoint
 from ecmag.errors import ECMAGError
 from ecmag.hub.staging import stage_model, stage_space
 

@@ -8,15 +8,9 @@ from huggingface_hub import SpaceCardData
 from transformers.dynamic_module_utils import custom_object_save
 
 from ecmag.checkpoints.bundled import DEFAULT_MODEL, model_path
-from ecmag.checkpoints.loading import (
-    CARD,
-    WEIGHTS,
-    WEIGHTS_INDEX,
-    load_config,
-    load_model,
-    load_tokenizer,
-    weight_files,
-)
+from ecmag.checkpoints.files import CARD, WEIGHTS, WEIGHTS_INDEX, weight_files
+from ecmag.checkpoints.loading import load_config, load_model, load_tokenizer
+from ecmag.checkpoints.saving_graphs import save_graphs
 from ecmag.errors import require_extra
 from ecmag.hub.card import point_usage_at, write_model_card
 from ecmag.hub.requirements import model_packages, requirements_text
@@ -77,3 +71,4 @@ def _copy_checkpoint(checkpoint: Path, folder: Path) -> None:
     card = [checkpoint / CARD] if (checkpoint / CARD).is_file() else []
     for path in [*weights, *index, *card]:
         shutil.copyfile(path, folder / path.name)
+    save_graphs(folder)

@@ -1,25 +1,24 @@
 """From raw comments to labels, the fast way."""
 
 from collections.abc import Iterable
-from functools import partial
+from functools import cached_property, partial
+from itertools import repeat
 from os import PathLike, fspath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from ecmag.checkpoints.bundled import DEFAULT_MODEL
-from ecmag.checkpoints.loading import load_config, load_tokenizer, resolve_checkpoint
+from ecmag.checkpoints.files import read_settings
+from ecmag.checkpoints.graphs import label_names
+from ecmag.checkpoints.locating import resolve_checkpoint
 from ecmag.errors import ECMAGError
 from ecmag.inference.backends import load_backend
 from ecmag.inference.backends.outputs import Outputs
+from ecmag.inference.explanation import Explanation, explain_all
 from ecmag.inference.results import Prediction, Scores
 
-if TYPE_CHECKING:
-    from ecmag.inference.explanation import Explanation
-
 OTHER_LANGUAGE = "other_language"
-# Bounds the memory that a call takes beyond its input and output.
-CHUNK_SIZE = 32_768
 
 
 class Classifier:
@@ -31,37 +30,51 @@ class Classifier:
         """With `other_language=False`, that label is never given and the others share its probability."""
         self.model, self.other_language, self.device = fspath(model), other_language, device
         self.folder = resolve_checkpoint(self.model)
-        self.config = load_config(self.folder)
-        self.labels: list[str] = self.config.labels
-        self.languages: list[str] = list(self.config.languages)
-        self.tokenizer = load_tokenizer(self.folder)
+        settings = read_settings(self.folder)
+        self.labels: list[str] = label_names(settings)
+        self.branches: list[str] = settings["branches"]
+        self.languages: list[str] = settings.get("languages", [])
         self._stamps = sorted((path.name, path.stat().st_mtime_ns) for path in self.folder.iterdir() if path.is_file())
-        self._backend = load_backend(self.folder, self.tokenizer, device)
+        self.backend = load_backend(self.folder, settings, device)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Workers load the weights for themselves. The stamps make `datasets` drop scores cached from older weights.
         reopen = partial(Classifier, other_language=self.other_language, device=self.device)
         return reopen, (self.model,), {"_stamps": self._stamps}
 
+    @cached_property
+    def config(self) -> Any:
+        """The checkpoint's `ECMAGConfig`. Scoring does without it, and without the transformers that it imports."""
+        from ecmag.checkpoints.loading import load_config
+
+        return load_config(self.folder)
+
+    @cached_property
+    def tokenizer(self) -> Any:
+        """The checkpoint's `ECMAGTokenizer`, likewise."""
+        from ecmag.checkpoints.loading import load_tokenizer
+
+        return load_tokenizer(self.folder)
+
     def score(self, texts: str | Iterable[str]) -> Scores:
         """The comments' probabilities and languages, and which were cut, from one pass."""
         comments = _as_comments(texts)
         # With no comments, one stands in to give the arrays their shapes.
-        chunks = [comments[start : start + CHUNK_SIZE] for start in range(0, len(comments), CHUNK_SIZE)] or [[""]]
-        outputs = Outputs(*(array[: len(comments)] for array in Outputs.join(map(self._backend, chunks))))
-        fused, *votes = self._probabilities(outputs.logits).swapaxes(0, 1)
-        branches = dict(zip(self.config.branches, votes, strict=True))
-        return Scores(fused, self._languages(outputs), outputs.cut, branches)
+        outputs, count = self.backend(comments or [""]), len(comments)
+        fused, *votes = self._probabilities(outputs.logits[:count]).swapaxes(0, 1)
+        languages = self._languages(outputs)
+        branches = dict(zip(self.branches, votes, strict=True))
+        return Scores(fused, languages and languages[:count], outputs.cut[:count], branches)
 
     def predict(self, texts: str | Iterable[str]) -> list[Prediction]:
         """One prediction for each comment, in order."""
         scores, labels = self.score(texts), self.labels
         # Rows made one at a time, since a list for each would set off Python's garbage collector.
         rows = zip(*scores.probabilities.T.tolist(), strict=True)
-        languages = scores.languages or [None] * len(scores.cut)
+        languages = scores.languages or repeat(None)
         return [
             Prediction(labels[best], row[best], dict(zip(labels, row, strict=True)), language)
-            for best, row, language in zip(scores.probabilities.argmax(1).tolist(), rows, languages, strict=True)
+            for best, row, language in zip(scores.probabilities.argmax(1).tolist(), rows, languages, strict=False)
         ]
 
     def predict_proba(self, texts: str | Iterable[str]) -> np.ndarray:
@@ -72,11 +85,9 @@ class Classifier:
         """Each branch's own probabilities, before fusion and calibration."""
         return self.score(texts).branches
 
-    def explain(self, text: str) -> "Explanation":
+    def explain(self, text: str) -> Explanation:
         """Each word's weight for the predicted label, and each branch's vote."""
-        from ecmag.inference.explanation import explain
-
-        return explain(self, text)
+        return next(explain_all(self, [text]))
 
     def _probabilities(self, logits: np.ndarray) -> np.ndarray:
         logits = logits.astype(np.float64)
@@ -86,7 +97,7 @@ class Classifier:
         return odds / odds.sum(2, keepdims=True)
 
     def _languages(self, outputs: Outputs) -> list[str] | None:
-        if not self.languages:
+        if outputs.language_logits is None:
             return None
         names = np.array(self.languages, object)[outputs.language_logits.argmax(1)]
         return np.where(outputs.has_words, names, "").tolist()

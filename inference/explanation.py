@@ -1,27 +1,29 @@
 """Why a comment got its label: what happens when each word is left out."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, partial
-from itertools import chain, islice
-from typing import Any, NamedTuple
+from itertools import chain, islice, repeat
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-import regex
 
-from ecmag.inference.classifier import Classifier
+from ecmag.inference.backends.outputs import Backend
+from ecmag.inference.results import Scores
+from ecmag.inference.typed_words import word_spans
+from ecmag.inference.weighing import weigh_words
 
-BATCH_SIZE = 256
+# Batches double in size: a slow model's first answers come soon, and a fast model stays fast.
+FIRST_BATCH, LARGEST_BATCH = 16, 2048
 
-# A flag, a pictograph or a keycap, then its skin tone and whatever is joined to it.
-EMOJI_START = r"\p{Regional_Indicator}{1,2}+|\p{Extended_Pictographic}|[#*0-9]\uFE0F?\u20E3"
-EMOJI_PART = r"\u200D\p{Extended_Pictographic}?|\p{Grapheme_Cluster_Break=Extend}"
-# A run of one emoji counts as one word: leaving out one of five would show nothing.
-EMOJI_RUN = rf"(?P<emoji>(?:{EMOJI_START})(?:{EMOJI_PART})*+)(?:(?P=emoji)(?!{EMOJI_PART}))*+"
-# People often type "super...padam" or "super,padam" for two words.
-GLUED_WORD = r"(?<=[,!…]|\.\.)\p{Letter}"
-WORD = regex.compile(rf"{EMOJI_RUN}|\S(?:(?!{EMOJI_START}|{GLUED_WORD})\S)*+")
+
+class Scorer(Protocol):
+    """What explaining needs of a `Classifier`."""
+
+    labels: list[str]
+    backend: Backend
+
+    def score(self, texts: list[str]) -> Scores: ...
 
 
 class Word(NamedTuple):
@@ -46,6 +48,8 @@ class Explanation:
     preprocessed: str
     # Less than the length of `text` where the comment is longer than the model reads.
     characters_read: int
+    cut: bool
+    language: str | None
 
     @property
     def votes(self) -> dict[str, str]:
@@ -66,66 +70,43 @@ class Explanation:
         return vars(self) | {"words": [word._asdict() for word in self.words], "votes": self.votes}
 
 
-def explain(classifier: Classifier, text: str) -> Explanation:
-    """Weigh each word by how far the log-odds of the predicted label fall without it."""
-    return next(explain_all(classifier, [text]))
-
-
-def explain_all(classifier: Classifier, texts: Iterable[str]) -> Iterator[Explanation]:
+def explain_all(classifier: Scorer, texts: Iterable[str]) -> Iterator[Explanation]:
     """Explain many comments, in order, faster than one by one."""
-    remaining = iter(texts)
-    while batch := list(islice(remaining, BATCH_SIZE)):
+    remaining, size = iter(texts), FIRST_BATCH
+    while batch := list(islice(remaining, size)):
         yield from _explain_batch(classifier, batch)
+        size = min(2 * size, LARGEST_BATCH)
 
 
-def _explain_batch(classifier: Classifier, texts: list[str]) -> Iterator[Explanation]:
+def _explain_batch(classifier: Scorer, texts: list[str]) -> Iterator[Explanation]:
     def by_label(row: np.ndarray) -> dict[str, float]:
         return dict(zip(classifier.labels, row.tolist(), strict=True))
 
-    tokenizer, branches = classifier.tokenizer, classifier.branch_proba(texts)
-    heads = [_head(tokenizer, text) for text in texts]
-    preprocess = cache(tokenizer.preprocess)
-    places = [_places_to_weigh(head, preprocess, tokenizer.model_max_length) for head in heads]
-    # For each comment: itself, then itself without each word.
-    trials = [[head, *(leave_out(head, *span) for span in spans)] for head, spans in zip(heads, places, strict=True)]
-    results = np.split(classifier.predict_proba(chain(*trials)), np.cumsum(list(map(len, trials)))[:-1])
-    for index, (text, head, spans, rows) in enumerate(zip(texts, heads, places, results, strict=True)):
-        best = int(rows[0].argmax())
-        odds = _log_odds(rows, best)
-        weights = {start: drop for (start, _), drop in zip(spans, (odds[0] - odds[1:]).tolist(), strict=True)}
+    scores, backend = classifier.score(texts), classifier.backend
+    best = scores.probabilities.argmax(1)
+    heads = [_head(backend, text) if cut else text for text, cut in zip(texts, scores.cut, strict=True)]
+    comments = [(head, word_spans(head)) for head in heads]
+    weights = weigh_words(lambda trials: classifier.score(trials).probabilities, comments, best)
+    for at, (text, (head, spans), preprocessed) in enumerate(
+        zip(texts, comments, backend.preprocess(heads), strict=True)
+    ):
+        places = word_spans(text) if scores.cut[at] else spans
+        weighed = zip(places, chain(weights[at], repeat(0.0)), strict=False)
         yield Explanation(
             text=text,
-            label=classifier.labels[best],
-            confidence=float(rows[0, best]),
-            probabilities=by_label(rows[0]),
-            words=[Word(hit[0], hit.start(), hit.end(), weights.get(hit.start(), 0.0)) for hit in WORD.finditer(text)],
-            branches={name: by_label(votes[index]) for name, votes in branches.items()},
-            preprocessed=tokenizer.preprocess(head),
+            label=classifier.labels[best[at]],
+            confidence=float(scores.probabilities[at, best[at]]),
+            probabilities=by_label(scores.probabilities[at]),
+            words=[Word(text[start:end], start, end, weight) for (start, end), weight in weighed],
+            branches={name: by_label(votes[at]) for name, votes in scores.branches.items()},
+            preprocessed=preprocessed,
             characters_read=len(head),
+            cut=bool(scores.cut[at]),
+            language=scores.languages[at] if scores.languages else None,
         )
 
 
-def leave_out(text: str, start: int, end: int) -> str:
-    """The text without one word. Its neighbours stay apart, even where it was glued to both."""
-    return f"{text[:start].rstrip()} {text[end:].lstrip()}".strip()
-
-
-def _head(tokenizer: Any, text: str) -> str:
-    """As much of a comment as the model reads: a start of it that gives the same tokens as the whole."""
-    encode = partial(tokenizer.encode, truncation=True)
-    tokens = encode(text)
-    if len(tokens) < tokenizer.model_max_length:
-        return text
-    return text[: bisect_left(range(len(text)), True, key=lambda end: encode(text[:end]) == tokens)]
-
-
-def _places_to_weigh(head: str, preprocess: Callable[[str], str], max_length: int) -> list[tuple[int, int]]:
-    # A word that survives preprocessing takes a token or more, which bounds the work on any comment.
-    places = (match.span() for match in WORD.finditer(head) if preprocess(match[0]).strip())
-    return list(islice(places, min(len(head), max_length)))
-
-
-def _log_odds(probabilities: np.ndarray, label: int) -> np.ndarray:
-    # The other labels are summed, since 1 - p rounds to zero for a confident answer.
-    probabilities = probabilities.clip(np.finfo(probabilities.dtype).tiny)
-    return np.log(probabilities[:, label]) - np.log(np.delete(probabilities, label, 1).sum(1))
+def _head(backend: Backend, text: str) -> str:
+    """As much of a comment as the model reads: a start of it that gives the same ids as the whole."""
+    ids = backend.encode(text)
+    return text[: bisect_left(range(len(text)), True, key=lambda end: backend.encode(text[:end]) == ids)]

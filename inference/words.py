@@ -2,13 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import chain, count
+from itertools import chain, count, filterfalse, islice
 from typing import NamedTuple
 
 import numpy as np
 
-from ecmag.ngram_encoder import UNKNOWN, WORD_START
-from ecmag.preprocessing.phonetic import Speller
+from ecmag.checkpoint_format import UNKNOWN, WORD_START
+from ecmag.preprocessing.phonetic import MAX_CHUNK_LENGTH, Speller, is_cut_short
+
+# Rows are kept as the bytes of 64-bit integers, since joining bytes is far faster than joining lists.
+ROW_BYTES = 8
+# No run of rows holds these bytes: a row's last byte is always 0.
+CHUNK_END = b"\xff" * ROW_BYTES
+# How many comments' pieces `index_words` holds at a time.
+COMMENTS_A_STEP = 4096
 
 
 class WordIndex(NamedTuple):
@@ -20,24 +27,57 @@ class WordIndex(NamedTuple):
     counts: np.ndarray
 
 
+class Lexicon:
+    """Gives each word a row of `words`, where it stands spelled, and remembers the chunks of text that it has seen."""
+
+    def __init__(self, speller: Speller) -> None:
+        self.speller = speller
+        self.words: list[str] = []
+        # The characters of the chunks that it remembers.
+        self.size = 0
+        self._rows_of_chunk: dict[str, bytes] = {}
+        self._row_of_word = {"\n": CHUNK_END}
+
+    def index(self, texts: list[str]) -> tuple[WordIndex, list[int]]:
+        """The comments' words, and which comments hold a chunk that is too long to be spelled whole."""
+        repaired = list(map(self.speller.repair, texts))
+        comments = list(map(str.split, repaired))
+        if unseen := dict.fromkeys(filterfalse(self._rows_of_chunk.__contains__, chain.from_iterable(comments))):
+            self._learn(list(unseen))
+        look_up = self._rows_of_chunk.__getitem__
+        packed = [b"".join(map(look_up, chunks)) for chunks in comments]
+        counts = np.fromiter(map(len, packed), np.int64, len(packed)) // ROW_BYTES
+        rows = np.frombuffer(bytearray().join(packed), "<i8")
+        cut = [at for at, text in enumerate(repaired) if len(text) > MAX_CHUNK_LENGTH and is_cut_short(comments[at])]
+        return WordIndex(self.words, rows, counts.cumsum() - counts, counts), cut
+
+    def add(self, spelled: str) -> int:
+        """The new row of a word that no chunk spells."""
+        self.words.append(spelled)
+        self.size += len(spelled) + 1
+        return len(self.words) - 1
+
+    def _learn(self, chunks: list[str]) -> None:
+        words = self.speller.split_chunks(chunks)
+        if unseen := list(dict.fromkeys(filterfalse(self._row_of_word.__contains__, words))):
+            rows = np.arange(len(self.words), len(self.words) + len(unseen), dtype="<i8")
+            self._row_of_word.update(zip(unseen, rows.view(f"V{ROW_BYTES}").tolist(), strict=True))
+            self.words += self.speller.spell_words(unseen)
+        packed = b"".join(map(self._row_of_word.__getitem__, words))
+        self._rows_of_chunk.update(zip(chunks, packed.split(CHUNK_END), strict=True))
+        self.size += sum(map(len, chunks))
+
+
 def index_words(texts: Iterable[str], speller: Speller) -> WordIndex:
-    """Spell each distinct piece of text once, and list each distinct word once."""
-    lengths = [0]
-
-    def split(text: str) -> list[str]:
-        # Each list is dropped at once: keeping them all sets off Python's garbage collector.
-        pieces = speller.repair(text).split()
-        lengths.append(len(pieces))
-        return pieces
-
-    chunks, chunk_rows = _number(chain.from_iterable(map(split, texts)))
-    # A line break ends each chunk's words. It gets the number 0.
-    words, spelled = _number(filter(None, ["\n", *speller.spell_chunks(chunks).split(" "), "\n"]))
-    breaks = np.flatnonzero(spelled == 0)
-    sizes = (np.diff(breaks) - 1)[chunk_rows]
-    rows = spelled[spans(breaks[chunk_rows] + 1, sizes)] - 1
-    bounds = np.append(0, sizes.cumsum())[np.cumsum(lengths)]
-    return WordIndex(words[1:], rows, bounds[:-1], np.diff(bounds))
+    """Any number of comments, with each distinct spelling listed once."""
+    lexicon, remaining = Lexicon(speller), iter(texts)
+    steps = [lexicon.index([])[0]]
+    while step := list(islice(remaining, COMMENTS_A_STEP)):
+        steps.append(lexicon.index(step)[0])
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    merged = np.fromiter(map(numbers.__getitem__, lexicon.words), np.int64)
+    rows, counts = np.concatenate([step.rows for step in steps]), np.concatenate([step.counts for step in steps])
+    return WordIndex(list(numbers), merged[rows], counts.cumsum() - counts, counts)
 
 
 def spans(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
@@ -50,7 +90,7 @@ class SpelledWords:
 
     def __init__(self, characters: np.ndarray) -> None:
         self.characters = characters
-        self.bounds = np.append(np.flatnonzero(characters == WORD_START), len(characters))
+        self.bounds = np.concatenate([(characters == WORD_START).nonzero()[0], [len(characters)]])
 
 
 class Alphabet:
@@ -58,17 +98,22 @@ class Alphabet:
 
     def __init__(self, vocabulary: Mapping[str, int]) -> None:
         known = {ord(token): index for token, index in vocabulary.items() if len(token) == 1} | {ord(" "): WORD_START}
-        self._ids = np.full(max(known) + 2, UNKNOWN)
+        self._ids = np.full(max(known) + 2, UNKNOWN, np.int32)
         self._ids[list(known)] = list(known.values())
 
     def encode(self, words: list[str]) -> SpelledWords:
         """The words' character ids."""
-        ids = self._ids.take(np.frombuffer(" ".join(["", *words]).encode("utf-32-le"), np.uint32), mode="clip")
+        ids, has_own_id = self._look_up(" ".join(["", *words]))
+        return SpelledWords(ids[has_own_id].astype(np.int64))
+
+    def shorten(self, word: str, size: int) -> str:
+        """The start of a longer word that takes `size` ids, WORD_START included."""
+        return word[: self._look_up(word)[1].nonzero()[0][size - 1]]
+
+    def _look_up(self, text: str) -> tuple[np.ndarray, np.ndarray]:
+        ids = self._ids.take(np.frombuffer(text.encode("utf-32-le"), np.uint32), mode="clip")
         # The tokenizer gives a run of unknown characters one id.
-        return SpelledWords(np.delete(ids, np.flatnonzero((ids[1:] == UNKNOWN) & (ids[:-1] == UNKNOWN))))
-
-
-def _number(items: Iterable[str]) -> tuple[list[str], np.ndarray]:
-    numbers: dict[str, int] = defaultdict(count().__next__)
-    rows = np.fromiter(map(numbers.__getitem__, items), np.int64)
-    return list(numbers), rows
+        has_own_id = ids != UNKNOWN
+        has_own_id[1:] = has_own_id[1:] | has_own_id[:-1]
+        has_own_id[:1] = True
+        return ids, has_own_id

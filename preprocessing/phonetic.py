@@ -54,21 +54,22 @@ class Speller:
         """What must be done to a whole comment before it is split at white space."""
         return repair(text)
 
-    def cuts(self, text: str) -> bool:
-        """Whether a comment runs on for so long without white space that some of it is not spelled."""
-        return any(len(chunk) > MAX_CHUNK_LENGTH for chunk in self.repair(text).split())
-
     def spell_chunks(self, chunks: list[str]) -> str:
         """Spell pieces of text that hold no white space, all in one pass. Each gives one line of the result."""
+        return " ".join(self.spell_words(self.split_chunks(chunks)))
+
+    def split_chunks(self, chunks: list[str]) -> list[str]:
+        """The words of pieces of text that hold no white space, with a line break after each piece but the last."""
         text = self._normalise("\n".join([chunk[:MAX_CHUNK_LENGTH] for chunk in chunks]))
-        words = [word for word, _ in self.WORD.findall(self.STRETCH.sub(r"\1\1", text))]
+        return [word for word, _ in self.WORD.findall(self.STRETCH.sub(r"\1\1", text))]
+
+    def spell_words(self, words: list[str]) -> list[str]:
+        """Each word in Latin letters, then its script's mark, then its sound. A line break stays as it is."""
         latin, mark = self._romanise(" ".join(words)), self._mark
-        return " ".join(
-            [
-                word if word == "\n" else f"{spelling}{mark(word[0])}{sound}"
-                for word, spelling, sound in zip(words, latin.split(" "), _fold(latin).split(" "), strict=False)
-            ]
-        )
+        return [
+            word if word == "\n" else f"{spelling}{mark(word[0])}{sound}"
+            for word, spelling, sound in zip(words, latin.split(" "), _fold(latin).split(" "), strict=False)
+        ]
 
     def _normalise(self, text: str) -> str:
         text = SILENT.sub("", unicodedata.normalize("NFKC", standardise(text)).lower())
@@ -109,6 +110,11 @@ class FirstSpeller(Speller):
 def speller(version: int) -> Speller:
     """The preset as a version of the preprocessing has it."""
     return FirstSpeller() if version == 1 else Speller()
+
+
+def is_cut_short(chunks: list[str]) -> bool:
+    """Whether any of these pieces of text is too long to be spelled whole."""
+    return max(map(len, chunks), default=0) > MAX_CHUNK_LENGTH
 
 
 def has_letters(spelled: str) -> bool:

@@ -1,6 +1,7 @@
 """Any preset as a function from text to text. It does not import transformers, so it starts quickly."""
 
 import re
+from collections.abc import Mapping
 
 from .phonetic import speller
 from .preprocessing_config import PreprocessingConfig
@@ -12,17 +13,30 @@ PREPROCESSING_VERSION = 2
 LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
+def saved_version(version: int | None, checksums: Mapping[str, str] | None) -> int:
+    """The version that a tokenizer's settings stand for."""
+    if version is not None:
+        return version
+    # Every saved tokenizer has checksums, and those of format 1 record no version.
+    return PREPROCESSING_VERSION if checksums is None else 1
+
+
+def check_version(version: int) -> None:
+    """Refuse preprocessing from a later release."""
+    if version not in range(1, PREPROCESSING_VERSION + 1):
+        raise ValueError(
+            f"This checkpoint has preprocessing version {version}, and this release of ECMAG knows up to "
+            f"version {PREPROCESSING_VERSION}. Upgrade ECMAG."
+        )
+
+
 class Preprocessor:
     """Runs a `version` of `config` with the contents of its `files`, by default the package's."""
 
     def __init__(
         self, config: PreprocessingConfig, files: dict[str, bytes] | None = None, version: int = PREPROCESSING_VERSION
     ) -> None:
-        if version not in range(1, PREPROCESSING_VERSION + 1):
-            raise ValueError(
-                f"This checkpoint has preprocessing version {version}, and this release of ECMAG knows up to "
-                f"version {PREPROCESSING_VERSION}. Upgrade ECMAG."
-            )
+        check_version(version)
         self.config, self.version = config, version
         self.files = read_files(config, {}, {}) if files is None else files
         self.speller = speller(version) if config.preset == "phonetic" else None

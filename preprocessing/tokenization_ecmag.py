@@ -11,7 +11,7 @@ from transformers import BatchEncoding, XLMRobertaTokenizer
 
 from .preprocessing_config import PreprocessingConfig
 from .preprocessing_files import FILE_NAMES, answers_name, checksum, read_files
-from .preprocessor import PREPROCESSING_VERSION, Preprocessor
+from .preprocessor import Preprocessor, saved_version
 
 
 class ECMAGTokenizer(XLMRobertaTokenizer):
@@ -36,10 +36,8 @@ class ECMAGTokenizer(XLMRobertaTokenizer):
             preprocessing = PreprocessingConfig.from_dict(preprocessing or {})
         paths = {name: kwargs.pop(name, None) for name in FILE_NAMES}
         files = read_files(preprocessing, preprocessing_checksums or {}, paths)
-        if preprocessing_version is None:
-            # Every saved tokenizer has checksums, and those of format 1 record no version.
-            preprocessing_version = PREPROCESSING_VERSION if preprocessing_checksums is None else 1
-        self._preprocessor = Preprocessor(preprocessing, files, preprocessing_version)
+        version = saved_version(preprocessing_version, preprocessing_checksums)
+        self._preprocessor = Preprocessor(preprocessing, files, version)
         super().__init__(vocab=vocab, **{**kwargs, "split_special_tokens": True})
         self._keep_special_tokens_as_text()
 

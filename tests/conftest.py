@@ -22,6 +22,13 @@ SMALL_BRANCHES = {
 }
 
 
+@pytest.fixture(scope="session", autouse=True)
+def private_graph_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def data_dir():
     folder = Path(os.environ.get("ECMAG_DATA", "")) / "fire2021"

@@ -9,7 +9,8 @@ from safetensors.torch import load_file, save_file
 from transformers.utils import logging
 
 from ecmag import Classifier, ECMAGError, model_path
-from ecmag.checkpoints.loading import load_model, load_tokenizer, resolve_checkpoint
+from ecmag.checkpoints.loading import load_model, load_tokenizer
+from ecmag.checkpoints.locating import resolve_checkpoint
 
 # Each holds a checkpoint as its release saved it, and scores.json: the probabilities that it gave to some comments.
 SAVED = sorted(path.parent for path in Path(__file__).parent.glob("saved/*/scores.json"))

@@ -1,7 +1,7 @@
+import csv
 import json
 import pickle
 import shutil
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ecmag import Classifier, ECMAGError, ECMAGForSequenceClassification
-from ecmag.checkpoints.loading import load_model, load_tokenizer
 from ecmag.cli import main
 from ecmag.export import onnx_export
 from ecmag.export.onnx_export import export
@@ -59,22 +58,19 @@ def test_int8_stores_the_ngram_tables_in_bytes(tiny_ngram_checkpoint, tmp_path):
     assert [tensor.data_type for tensor in tables] == [onnx.TensorProto.INT8] * 2
 
 
-def test_int8_scores_close_calls_again_in_float(tmp_path):
-    # Weights that 16 bits hold exactly, and offsets that make the first comment a close call.
-    model, tokenizer = load_model(DECISIVE).half().float(), load_tokenizer(DECISIVE)
-    logits = model(**tokenizer(COMMENTS[:1], return_tensors="pt")).logits[0].detach().numpy()
-    model.config.logit_offsets = (model.config.logit_offsets - logits * model.config.temperature).tolist()
-    model.save_pretrained(tmp_path / "tied")
-    tokenizer.save_pretrained(tmp_path / "tied")
-    export(tmp_path / "tied", tmp_path / "int8", int8=True)
+def test_int8_keeps_a_decisive_transformers_answers_in_a_smaller_file(tmp_path):
+    export(DECISIVE, tmp_path / "fp32")
+    export(DECISIVE, tmp_path / "int8", int8=True)
+    fp32, int8 = (onnx.load(tmp_path / name / "model.onnx").graph.initializer for name in ("fp32", "int8"))
+    assert sum(len(tensor.raw_data) for tensor in int8) < 0.7 * sum(len(tensor.raw_data) for tensor in fp32)
+    expected = Classifier(DECISIVE).predict_proba(COMMENTS)
+    np.testing.assert_allclose(Classifier(tmp_path / "int8").predict_proba(COMMENTS), expected, atol=0.05)
 
-    expected = Classifier(tmp_path / "tied").predict_proba(COMMENTS)
-    best_two = np.sort(expected)[:, -2:]
-    is_close = best_two[:, 0] / best_two[:, 1] > 0.82
-    errors = np.abs(Classifier(tmp_path / "int8").predict_proba(COMMENTS) - expected).max(1)
-    assert 0 < is_close.sum() < len(COMMENTS)
-    assert errors[is_close].max() < 1e-5 < errors[~is_close].min()
-    assert errors.max() < 0.05
+
+def test_an_export_tells_the_same_languages_and_cuts(classifiers):
+    original, exported = (classifier.score([*COMMENTS, "🔥", "a," * 200]) for classifier in classifiers[:2])
+    assert exported.languages == original.languages
+    assert exported.cut.tolist() == original.cut.tolist()
 
 
 def test_an_export_gives_branch_votes_and_explanations(classifiers):
@@ -94,7 +90,11 @@ def test_an_export_pickles(classifiers):
 
 def test_the_model_option_takes_an_export(exports, classifiers, capsys):
     assert main(["predict", "--model", str(exports / "int8"), "--text", COMMENTS[0]]) == 0
-    assert classifiers[0].predict(COMMENTS[0])[0].label in capsys.readouterr().out
+    [row], [expected] = csv.DictReader(capsys.readouterr().out.splitlines()), classifiers[2].predict(COMMENTS[0])
+    assert (row["sentiment"], float(row["confidence"])) == (
+        expected.label,
+        pytest.approx(expected.confidence, abs=1e-4),
+    )
 
 
 def test_calibration_is_exported(tiny_ngram_checkpoint, tmp_path):
@@ -143,9 +143,3 @@ def test_a_cut_off_graph_is_refused_by_name(exports, tmp_path):
     graph.write_bytes(graph.read_bytes()[:-2000])
     with pytest.raises(ECMAGError, match=r"model\.onnx is cut off"):
         Classifier(graph.parent)
-
-
-def test_the_missing_extra_is_named(tiny_ngram_checkpoint, tmp_path, monkeypatch, capsys):
-    monkeypatch.setitem(sys.modules, "onnx", None)
-    assert main(["export", str(tiny_ngram_checkpoint), "-o", str(tmp_path / "onnx")]) == 1
-    assert "[onnx]" in capsys.readouterr().err

@@ -39,7 +39,7 @@ def test_a_models_own_preprocessing_and_tokens(preprocess, tiny_checkpoint):
 def test_each_row_of_a_file_gives_one_harmless_line(preprocess, tmp_path):
     path = tmp_path / "comments.csv"
     path.write_text('id,said\n1,"two\nlines"\n2,\n3,\x1b[2Jclear\n')
-    assert preprocess(path, "--text-column", "said", "--preset", "none") == ["two lines", "", " [2Jclear"]
+    assert preprocess(path, "--text-column", "said", "--preset", "none") == ["two lines", "", r"\u001b[2Jclear"]
 
 
 def test_standard_input(preprocess, monkeypatch):

@@ -16,7 +16,7 @@ from tqdm.auto import tqdm
 from transformers import BatchEncoding, DataCollatorWithPadding, PreTrainedModel
 
 from ecmag.auto import ECMAGTokenizer
-from ecmag.inference.backends.batching import batches_by_length
+from ecmag.batching import batches_by_length
 from ecmag.tables import atomic_output
 from ecmag.tables.labels import match_labels
 from ecmag.training.arguments import DataArguments

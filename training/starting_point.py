@@ -8,7 +8,8 @@ from transformers import PreTrainedConfig
 
 from ecmag.auto import ECMAGConfig, ECMAGForSequenceClassification, ECMAGTokenizer
 from ecmag.checkpoints.bundled import is_bundled
-from ecmag.checkpoints.loading import load_model, load_tokenizer, quiet, resolve_checkpoint
+from ecmag.checkpoints.loading import load_model, load_tokenizer, quiet
+from ecmag.checkpoints.locating import resolve_checkpoint
 from ecmag.errors import ECMAGError
 from ecmag.inference.language import choose_language
 from ecmag.tables.labels import canonical_labels

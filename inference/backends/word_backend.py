@@ -1,69 +1,114 @@
 """The fast way to run a model with the n-gram encoder."""
 
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from itertools import pairwise
+
 import numpy as np
-import torch
 
-from ecmag.auto import ECMAGForSequenceClassification, ECMAGTokenizer
-from ecmag.inference.backends.batching import all_logits, batches_by_length, in_order
-from ecmag.inference.backends.outputs import Outputs
-from ecmag.inference.words import Alphabet, SpelledWords, WordIndex, index_words, spans
-from ecmag.ngram_encoder import lay_out
-from ecmag.preprocessing.phonetic import has_letters, speller
+from ecmag.batching import batches_by_length
+from ecmag.checkpoints.spelling import Spelling
+from ecmag.inference.backends.jobs import Jobs, ThreadedJobs
+from ecmag.inference.backends.outputs import Outputs, in_order, join
+from ecmag.inference.backends.word_table import Network, WordTable
+from ecmag.inference.words import Alphabet, WordIndex
 
-# Both are sized so that a step's arrays stay in the processor's cache.
-WORDS_A_STEP, POSITIONS_A_BATCH = 2048, 16_384
+# Sized so that a batch's arrays stay in the processor's cache.
+WORDS_A_BATCH = 2048
+# The network reads one part of the comments while the next is spelled, and is never more than a few parts behind.
+CHARACTERS_A_PART, PARTS_IN_HAND = 400_000, 3
+# Below this, starting threads costs more than they save.
+CHARACTERS_FOR_THREADS = 4000
+# The table starts afresh once it remembers this much text: the distinct words of 130,000 comments, in about 130 MB.
+CHARACTERS_REMEMBERED = 2_000_000
 
 
 class WordBackend:
-    """Spells, hashes and embeds each distinct word of a call once, and leaves the tokenizer out."""
+    """Spells, hashes and embeds each distinct word once, and leaves the tokenizer out."""
 
-    def __init__(self, model: ECMAGForSequenceClassification, tokenizer: ECMAGTokenizer) -> None:
-        self.model, self.encoder, self.device = model, model.ecmag.encoder, model.device
-        self.speller = speller(tokenizer.preprocessing_version)
-        self.alphabet = Alphabet(tokenizer.get_vocab())
-        self.max_characters = tokenizer.model_max_length - tokenizer.num_special_tokens_to_add()
+    def __init__(self, network: Network, spelling: Spelling) -> None:
+        self.network, self.speller, self.limit = network, spelling.speller, spelling.limit
+        self.alphabet = Alphabet(spelling.vocabulary)
+        # A call takes the table and gives it back, so no other thread sees it half filled, and an error discards it.
+        self._idle_table: deque[WordTable] = deque(maxlen=1)
 
-    @torch.inference_mode()
     def __call__(self, texts: list[str]) -> Outputs:
-        index = index_words(texts, self.speller)
-        lettered = np.append(0, np.array(list(map(has_letters, index.words)), bool)[index.rows].cumsum())
-        has_words = lettered[index.starts + index.counts] > lettered[index.starts]
-        words, index, long = _truncate(self.alphabet.encode(index.words), index, self.max_characters)
-        cut = np.array(list(map(self.speller.cuts, texts)))
-        cut[long] = True
-        vectors, keys = self._embed(words)
-        rows, starts, counts = map(self._tensor, (np.append(0, index.rows + 1), index.starts, index.counts))
-        batches, logits = list(batches_by_length(index.counts, POSITIONS_A_BATCH)), []
-        for batch in map(self._tensor, batches):
-            positions, mask = lay_out(starts[batch], counts[batch])
-            states = self.encoder.arrange(vectors, keys, rows[positions])
-            results = all_logits(self.model, encoder_states=states, attention_mask=mask)
-            logits.append([part.cpu().numpy() for part in results])
-        return Outputs(*in_order(logits, batches), has_words, cut)
+        size = sum(map(len, texts))
+        table, started, finished = self._take_table(), deque[Callable[[], list[np.ndarray]]](), []
+        with closing(ThreadedJobs(self.network.threads) if size > CHARACTERS_FOR_THREADS else Jobs()) as jobs:
+            for part in _parts(texts) if size > CHARACTERS_A_PART else [texts]:
+                table = self._unless_full(table)
+                started.append(self._start(part, table, jobs))
+                if len(started) > PARTS_IN_HAND:
+                    finished.append(started.popleft()())
+            finished += [finish() for finish in started]
+        self._idle_table.append(table)
+        return Outputs(*join(finished))
 
-    def _embed(self, words: SpelledWords) -> tuple[torch.Tensor, torch.Tensor]:
-        steps = np.split(words.characters, words.bounds[WORDS_A_STEP:-1:WORDS_A_STEP])
-        vectors, keys = zip(*(self.encoder.embed_words(self._tensor(step)) for step in steps), strict=True)
-        return _join(vectors), _join(keys)
+    def preprocess(self, texts: list[str]) -> list[str]:
+        table = self._take_table()
+        index = table.lexicon.index(texts)[0]
+        words = list(map(index.words.__getitem__, index.rows.tolist()))
+        self._idle_table.append(table)
+        return [" ".join(words[start:end]) for start, end in pairwise([0, *index.counts.cumsum().tolist()])]
 
-    def _tensor(self, array: np.ndarray) -> torch.Tensor:
-        return torch.from_numpy(array).to(self.device)
+    def encode(self, text: str) -> list[int]:
+        return self.alphabet.encode(self.speller(text).split()).characters[: self.limit].tolist()
+
+    def _take_table(self) -> WordTable:
+        try:
+            table = self._idle_table.pop()
+        except IndexError:
+            return self._new_table()
+        return self._unless_full(table)
+
+    def _unless_full(self, table: WordTable) -> WordTable:
+        return self._new_table() if table.lexicon.size > CHARACTERS_REMEMBERED else table
+
+    def _new_table(self) -> WordTable:
+        return WordTable(self.network, self.speller, self.alphabet)
+
+    def _start(self, texts: list[str], table: WordTable, jobs: Jobs) -> Callable[[], list[np.ndarray]]:
+        """Spell comments and hand them to the network. Returns a function that waits for their outputs."""
+        index, cut_short = table.lexicon.index(texts)
+        table.catch_up(jobs)
+        has_words = _totals(table.lettered, index) > 0
+        cut = _totals(table.sizes, index) > self.limit
+        for comment in cut.nonzero()[0]:
+            self._truncate(comment, index, table)
+        table.catch_up(jobs)
+        cut[cut_short] = True
+        shares = jobs.shares(list(batches_by_length(index.counts, WORDS_A_BATCH, same_length=True)))
+        results = [jobs.read(table.reader([_rows(index, batch) for batch in share])) for share in shares]
+        batches = [batch for share in shares for batch in share]
+        return lambda: [has_words, cut, *in_order([result() for result in results], batches)]
+
+    def _truncate(self, comment: int, index: WordIndex, table: WordTable) -> None:
+        """Cut a comment after `limit` ids, as the tokenizer does. What is left of a word that is cut is a new word."""
+        rows = index.rows[index.starts[comment] :][: index.counts[comment]]
+        ends = table.sizes[rows].cumsum()
+        last = ends.searchsorted(self.limit)
+        index.counts[comment] = last + 1
+        if excess := ends[last] - self.limit:
+            stump = self.alphabet.shorten(index.words[rows[last]], table.sizes[rows[last]] - excess)
+            rows[last] = table.lexicon.add(stump)
 
 
-def _join(steps: tuple[torch.Tensor, ...]) -> torch.Tensor:
-    """Every step opens with a row of padding, of which the first is kept."""
-    return torch.cat([steps[0], *(step[1:] for step in steps[1:])])
+def _parts(texts: list[str]) -> Iterator[list[str]]:
+    ends = np.fromiter(map(len, texts), np.int64, len(texts)).cumsum()
+    firsts = np.flatnonzero(np.diff(ends // CHARACTERS_A_PART)) + 1
+    return (texts[first:end] for first, end in pairwise([0, *firsts, len(texts)]))
 
 
-def _truncate(words: SpelledWords, index: WordIndex, limit: int) -> tuple[SpelledWords, WordIndex, np.ndarray]:
-    """Cut comments after `limit` ids, as the tokenizer does. What is left of a word that is cut becomes a new word."""
-    offsets = np.append(0, np.diff(words.bounds)[index.rows].cumsum())
-    long = np.flatnonzero(offsets[index.starts + index.counts] - offsets[index.starts] > limit)
-    if not len(long):
-        return words, index, long
-    ends = offsets[index.starts[long]] + limit
-    last = offsets.searchsorted(ends) - 1
-    stumps = words.characters[spans(words.bounds[index.rows[last]], ends - offsets[last])]
-    index.rows[last] = len(index.words) + np.arange(len(long))
-    index.counts[long] = last + 1 - index.starts[long]
-    return SpelledWords(np.append(words.characters, stumps)), index, long
+def _totals(values: np.ndarray, index: WordIndex) -> np.ndarray:
+    """The sum of a value over each comment's words."""
+    running = np.zeros(len(index.rows) + 1, np.int64)
+    values[index.rows].cumsum(out=running[1:])
+    return running[index.starts + index.counts] - running[index.starts]
+
+
+def _rows(index: WordIndex, batch: np.ndarray) -> np.ndarray:
+    """The words of comments of one length. An empty comment is one place of padding."""
+    length = index.counts[batch[0]]
+    return index.rows[index.starts[batch, None] + np.arange(length)] if length else np.zeros((len(batch), 1), np.int64)
