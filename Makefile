@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: run test lint typecheck wheel-check
+.PHONY: run test lint typecheck wheel-check scoring-check
 
 run: $(VENV)/base
 	$(BIN)/ecmag predict examples/comments.csv
@@ -14,6 +14,7 @@ test: $(VENV)/dev lint typecheck
 lint: $(VENV)/dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
+	$(BIN)/lint-imports --no-cache
 
 # mypy needs the package's folder to be called ecmag.
 typecheck: $(VENV)/dev
@@ -22,6 +23,9 @@ typecheck: $(VENV)/dev
 
 wheel-check: $(VENV)/dev
 	bash .ci/check-wheel $(abspath $(BIN))/python
+
+scoring-check:
+	bash .ci/check-scoring-install $(PYTHON)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

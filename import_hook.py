@@ -20,11 +20,11 @@ class _Watcher(threading.local):
     """Looks for the trigger after each outermost import from the two packages, when neither is half imported."""
 
     def __init__(self, trigger: str, follower: str) -> None:
-        self.trigger, self.follower, self.is_importing = trigger, follower, False
+        self.trigger, self.follower, self.is_watching = trigger, follower, True
         self.packages = {name.partition(".")[0] for name in (trigger, follower)}
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        if self.is_importing or self.follower in sys.modules or name.partition(".")[0] not in self.packages:
+        if not self.is_watching or self.follower in sys.modules or name.partition(".")[0] not in self.packages:
             return None
         spec = PathFinder.find_spec(name, path, target)
         if spec and isinstance(loader := spec.loader, SourceFileLoader):
@@ -33,11 +33,10 @@ class _Watcher(threading.local):
 
     def follow(self) -> None:
         if self.trigger in sys.modules:
+            self.is_watching = False  # one try is enough
             # The program's own import must not fail because the follower lacks something, such as PyTorch.
             with suppress(ImportError):
-                self.is_importing = True
                 import_module(self.follower)
-                self.is_importing = False
 
 
 class _WatchedLoader(SourceFileLoader):
@@ -47,9 +46,9 @@ class _WatchedLoader(SourceFileLoader):
 
     def exec_module(self, module: ModuleType) -> None:
         module.__loader__ = module.__spec__.loader = self.original  # type: ignore[union-attr]
-        self.watcher.is_importing = True
+        self.watcher.is_watching = False
         try:
             self.original.exec_module(module)
         finally:
-            self.watcher.is_importing = False
+            self.watcher.is_watching = True
         self.watcher.follow()

@@ -1,4 +1,4 @@
-"""Sentiment of code-mixed Tamil, Malayalam and Kannada comments."""
+"""Sentiment of code-mixed Tamil, Malayalam, Kannada, Telugu and English comments."""
 
 import argparse
 import io
@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from ecmag.cli.options import Parser
+from ecmag.errors import ECMAGError
 
 COMMANDS = ("predict", "evaluate", "explain", "preprocess", "transliterate", "export", "publish", "demo")
 
@@ -26,7 +27,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run one command and return its exit status. A user's mistake gets a message, not a traceback."""
+    """Run one command and return its exit status. A user's mistake gets a message, and a bug its traceback."""
     args = build_parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale: a Windows pipe's has no Tamil letters
@@ -44,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         pass  # the reader has all it wants
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
-    except (OSError, ValueError) as error:
+    except (ECMAGError, OSError) as error:
         print(f"ecmag: {_describe(error)}", file=sys.stderr)
         return 1
     finally:

@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from ecmag.errors import ECMAGError
 from ecmag.terminal import printable
 
 if TYPE_CHECKING:
+    from ecmag.inference.classifier import Classifier
     from ecmag.inference.explanation import Explanation
 
 # Backgrounds from the 256-colour palette: orange against the label, green for it, and none in between.
@@ -33,35 +35,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Explain each comment, in order."""
-    from tqdm import tqdm
-
-    from ecmag.pages.rendering import check_page_path, write_page
-
     if args.html:
+        from ecmag.pages.rendering import check_page_path, write_page
+
         check_page_path(args.html, source=args.file)
-    texts = _read(args)
-    classifier = load_classifier(args)
-
-    from ecmag.inference.explanation import explain_all
-
+    texts, classifier = _read(args), load_classifier(args)
     # Explanations that scroll by show their own progress.
     on_screen = sys.stdout.isatty() and not args.html
-    with tqdm(
-        explain_all(classifier, texts),
-        total=len(texts),
-        unit=" comments",
-        delay=2,
-        leave=False,
-        disable=on_screen or None,
-    ) as explanations:
-        if args.html:
-            write_page(args.html, "explanations.html", explanations=explanations, model=classifier.model)
-            return
-        for explanation in explanations:
-            if args.json:
-                print_json(explanation.to_dict())
-            else:
-                print(_describe(explanation, colour=on_screen and not os.environ.get("NO_COLOR")), end="\n\n")
+    explanations = _explain(classifier, texts, progress=not on_screen)
+    if args.html:
+        write_page(args.html, "explanations.html", explanations=explanations, model=classifier.model)
+        return
+    for explanation in explanations:
+        if args.json:
+            print_json(explanation.to_dict())
+        else:
+            print(_describe(explanation, colour=on_screen and not os.environ.get("NO_COLOR")), end="\n\n")
+
+
+def _explain(classifier: "Classifier", texts: list[str], *, progress: bool) -> Iterator["Explanation"]:
+    """The explanations, then a notice of how many comments were cut."""
+    from tqdm import tqdm
+
+    from ecmag.inference.explanation import explain_all
+    from ecmag.inference.scoring_files import cut_notices
+
+    cut, bar = 0, {"unit": " comments", "delay": 2, "leave": False, "disable": None if progress else True}
+    for explanation in tqdm(explain_all(classifier, texts), total=len(texts), **bar):
+        cut += explanation.cut
+        yield explanation
+    print_notices(cut_notices(cut))
 
 
 def _read(args: argparse.Namespace) -> list[str]:

@@ -9,7 +9,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "model",
         metavar="MODEL",
         nargs="?",
-        help="tamil, malayalam, kannada, a checkpoint's folder or a Hub id; without one, a Space has all three",
+        help="a bundled model's name, a checkpoint's folder or a Hub id; without one, a Space has the default model",
     )
     parser.add_argument("repo_id", metavar="REPO_ID", help="owner/name on the Hub")
     parser.add_argument("--public", action="store_true", help="let anyone see the repo (default: private)")

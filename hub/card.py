@@ -6,22 +6,19 @@ from os import PathLike
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
-import torch
 from huggingface_hub import EvalResult, ModelCard, ModelCardData
 
-from ecmag.auto import ECMAGTokenizer
-from ecmag.checkpoints.bundled import is_bundled, model_path
+from ecmag.checkpoints.bundled import is_bundled
 from ecmag.checkpoints.files import CARD
-from ecmag.checkpoints.loading import load_config, load_model, load_tokenizer
 from ecmag.checkpoints.locating import HUB_ID
-from ecmag.hub import card_text
-from ecmag.hub.card_text import FIRE_2021_CREDIT, bullets, literal
+from ecmag.hub.credits import FIRE_2021, all_credits
 from ecmag.hub.examples import example_comments
+from ecmag.hub.rendering import metric_name, render
 from ecmag.hub.requirements import model_packages
-from ecmag.preprocessing.scripts import LANGUAGES
+from ecmag.inference.classifier import Classifier
+from ecmag.preprocessing.preprocessing_config import PreprocessingConfig
 
 LANGUAGE_CODES = {"tamil": "ta", "malayalam": "ml", "kannada": "kn", "telugu": "te"}
-FIRE_2021 = re.compile(r"fire[\W_]?2021|dravidian[\W_]?code[\W_]?mix", re.IGNORECASE)
 
 
 class Result(NamedTuple):
@@ -43,13 +40,14 @@ def write_model_card(
     limits: Sequence[str] = (),
     model_id: str = ".",
 ) -> Path:
-    """Write a checkpoint's README.md. `model_id` is how its usage loads it: a Hub id, a language, or its own folder."""
-    config, tokenizer = load_config(folder), load_tokenizer(folder)
-    languages = [name for name in LANGUAGES if name in (languages or [str(tokenizer.preprocessing.language)])]
-    subject = " and ".join(f"{name.title()}-English" for name in languages) or "code-mixed"
-    title, comments = f"ECMAG for {subject} comments", example_comments(languages, config.labels)
-    if any(FIRE_2021.search(result.dataset) for result in results):
-        credits = [FIRE_2021_CREDIT, *credits]
+    """Write a checkpoint's README.md. Its usage loads `model_id`: a Hub id, a bundled name, or its own folder."""
+    classifier = Classifier(Path(folder).absolute(), device="cpu")
+    preprocessing = classifier.tokenizer.preprocessing
+    named = languages or classifier.languages or [preprocessing.language]
+    languages = [name for name in LANGUAGE_CODES if name in named]
+    subject, comments = _subject(languages), example_comments(languages, classifier.labels)
+    title = f"ECMAG for {subject} comments"
+    credits = all_credits(credits, [result.dataset for result in results], base_model, preprocessing)
     results = [result._replace(dataset=_public_name(result.dataset)) for result in results]
     hub_base = base_model if base_model and HUB_ID.fullmatch(base_model) and not _is_path(base_model) else None
 
@@ -62,47 +60,62 @@ def write_model_card(
         tags=["ecmag", "code-mixed"],
         model_name=title if results else None,
         eval_results=[entry for result in results for entry in _index_entries(result)] or None,
-        widget=_widget(folder, tokenizer, comments),
+        widget=_widget(classifier, comments),
+        # For publishing this card, and for the cards of models that are fine-tuned from this one.
+        usage_model=model_id,
+        data_credits=credits,
     )
-    credits = [*credits, *_inherited_credits(base_model), *card_text.preprocessing_credits(tokenizer.preprocessing)]
-    sections = {
-        "Usage": card_text.usage(model_id, comments[0], model_packages(tokenizer.preprocessing)),
-        "Model": card_text.describe_model(config, hub_base),
-        "Results": _results_table(results),
-        "Data": bullets(credits) or "No public training data is recorded for this model.",
-        "Intended use": card_text.INTENDED_USE,
-        "Limits": bullets([*limits, *card_text.LIMITS, f"It reads the first {tokenizer.model_max_length} tokens."]),
-    }
-    parts = [
-        f"---\n{metadata.to_yaml()}\n---",
-        f"# {title}",
-        description or f"Labels {subject} comments, in any script.",
-    ]
-    parts += [f"## {heading}\n\n{body}" for heading, body in sections.items() if body]
+    text = render(
+        "card.md",
+        metadata=metadata.to_yaml(),
+        title=title,
+        subject=subject,
+        description=description,
+        usage=_usage(model_id, comments[0], preprocessing),
+        config=classifier.config,
+        base_model=hub_base,
+        results=results,
+        metrics=list(dict.fromkeys(metric for result in results for metric in result.metrics)),
+        credits=credits,
+        limits=limits,
+        max_length=classifier.tokenizer.model_max_length,
+    )
     path = Path(folder, CARD)
-    path.write_text("\n\n".join(parts) + "\n", encoding="utf-8")
+    path.write_text(text + "\n", encoding="utf-8")
     return path
 
 
-def point_usage_at(repo_id: str, card: str, tokenizer: ECMAGTokenizer) -> str:
-    """A card whose generated usage loads the model from the Hub. Whatever else the author wrote stays."""
-    packages = model_packages(tokenizer.preprocessing)
-    for entry in ModelCard(card, ignore_metadata_errors=True).data.get("widget", [])[:1]:
-        for model_id in {".", *re.findall(r"--model (\S+)", card)}:
-            before, after = (card_text.usage(name, entry.get("text", ""), packages) for name in (model_id, repo_id))
+def point_usage_at(repo_id: str, card: str, preprocessing: PreprocessingConfig) -> str:
+    """A card whose usage loads the model from `repo_id`. Whatever the author wrote stays."""
+    metadata = ModelCard(card, ignore_metadata_errors=True).data
+    for entry in metadata.get("widget", [])[:1]:
+        wanted = _usage(repo_id, entry.get("text", ""), preprocessing).split("\n\n")
+        model_id = str(metadata.get("usage_model", "."))
+        written = _usage(model_id, entry.get("text", ""), preprocessing).split("\n\n")
+        for before, after in zip(written, wanted, strict=True):
             card = card.replace(before, after)
+        card = card.replace(f"\nusage_model: {model_id}\n", f"\nusage_model: {repo_id}\n")
     return card
 
 
-@torch.inference_mode()
-def _widget(folder: str | PathLike[str], tokenizer: ECMAGTokenizer, comments: list[str]) -> list[dict[str, Any]]:
-    model = load_model(folder)
-    rows = model(**tokenizer(comments, padding=True, return_tensors="pt")).logits.softmax(1).tolist()
-    ranked = [sorted(zip(row, model.config.labels, strict=True), reverse=True) for row in rows]
-    return [
-        {"text": comment, "output": [{"label": label, "score": round(score, 4)} for score, label in scores]}
-        for comment, scores in zip(comments, ranked, strict=True)
-    ]
+def _usage(model_id: str, comment: str, preprocessing: PreprocessingConfig) -> str:
+    packages = model_packages(preprocessing)
+    return render("usage.md", model_id=model_id, is_bundled=is_bundled(model_id), comment=comment, packages=packages)
+
+
+def _subject(languages: Sequence[str]) -> str:
+    names = [name.title() for name in languages]
+    if len(names) > 1:
+        return f"{', '.join(names)} and English"
+    return f"{names[0]}-English" if names else "code-mixed"
+
+
+def _widget(classifier: Classifier, comments: list[str]) -> list[dict[str, Any]]:
+    entries = []
+    for comment, prediction in zip(comments, classifier.predict(comments), strict=True):
+        ranked = sorted(prediction.probabilities.items(), key=lambda item: -item[1])
+        entries.append({"text": comment, "output": [{"label": label, "score": round(p, 4)} for label, p in ranked]})
+    return entries
 
 
 def _is_path(name: str) -> bool:
@@ -116,20 +129,6 @@ def _public_name(dataset: str) -> str:
     return "FIRE 2021" if FIRE_2021.search(dataset) else "Local data"
 
 
-def _inherited_credits(base_model: str | None) -> list[str]:
-    """A fine-tuned model still owes credit to the data of the ECMAG model that it started from."""
-    if base_model is None:
-        return []
-    card = Path(model_path(base_model) if is_bundled(base_model) else base_model, CARD)
-    text = card.read_text(encoding="utf-8") if card.is_file() else ""
-    data = re.search(r"^# ECMAG .*?^## Data\n\n(.*?)\n\n", text, re.DOTALL | re.MULTILINE)
-    return re.findall(r"^- (.*)", data[1], re.MULTILINE) if data else []
-
-
-def _metric_name(metric: str) -> str:
-    return metric.replace("_", " ").capitalize().replace("f1", "F1")
-
-
 def _index_entries(result: Result) -> list[EvalResult]:
     is_on_hub = HUB_ID.fullmatch(result.dataset)
     return [
@@ -139,17 +138,8 @@ def _index_entries(result: Result) -> list[EvalResult]:
             dataset_name=result.dataset,
             dataset_split=result.split,
             metric_type=metric,
-            metric_name=_metric_name(metric),
+            metric_name=metric_name(metric),
             metric_value=round(float(value), 4),
         )
         for metric, value in result.metrics.items()
     ]
-
-
-def _results_table(results: Sequence[Result]) -> str:
-    metrics = list(dict.fromkeys(metric for result in results for metric in result.metrics))
-    rows = [["Data", "Split", *map(_metric_name, metrics)], ["---"] * (2 + len(metrics))]
-    for dataset, split, scores in results:
-        cells = [f"{scores[metric]:.3f}" if metric in scores else "" for metric in metrics]
-        rows.append([literal(dataset), literal(split), *cells])
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows) if metrics else ""

@@ -7,15 +7,16 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi, get_token
-from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
+from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineModeIsEnabled
 from huggingface_hub.utils import httpx, validate_repo_id
 
+from ecmag.checkpoints.files import GRAPH_FILES
 from ecmag.checkpoints.locating import resolve_checkpoint
 from ecmag.errors import ECMAGError
 from ecmag.hub.staging import stage_model, stage_space
 
 # Left from an earlier upload, these could be loaded in place of the new model.
-SUPERSEDED = {"model": ("model.safetensors*", "model-*-of-*.safetensors"), "space": ("model/*", "ecmag/*")}
+SUPERSEDED = {"model": ("model.safetensors*", "model-*-of-*.safetensors", GRAPH_FILES), "space": ("model/*", "ecmag/*")}
 
 
 class Publication(NamedTuple):
@@ -35,8 +36,11 @@ def publish(
     dry_run: bool = False,
     space: bool = False,
 ) -> Publication:
-    """Upload a model in one commit. With `space`, upload its demo, where None stands for the three bundled models."""
-    validate_repo_id(repo_id)
+    """Upload a model in one commit. With `space`, upload its demo, where None stands for the default model."""
+    try:
+        validate_repo_id(repo_id)
+    except HFValidationError as error:
+        raise ECMAGError(f"Expected a repo such as owner/name. {error}") from error
     if not (dry_run or token or get_token()):
         raise ECMAGError("Publishing needs a Hugging Face token that may write. Run `hf auth login`, or set HF_TOKEN.")
     checkpoint = None if model is None else resolve_checkpoint(model)

@@ -13,15 +13,9 @@ from ecmag.checkpoints.loading import load_config, load_model, load_tokenizer
 from ecmag.checkpoints.saving_graphs import save_graphs
 from ecmag.errors import require_extra
 from ecmag.hub.card import point_usage_at, write_model_card
+from ecmag.hub.rendering import render
 from ecmag.hub.requirements import model_packages, requirements_text
-
-PACKAGE = Path(__file__).parent.parent
-# In a clone, the package's folder is also where users keep their runs, data and scripts.
-DEMO_SOURCE = (
-    *("LICENSE", "__init__.py", "auto.py", "errors.py", "*_ecmag.py", "ngram_*.py"),
-    *("inference/*.py", "pages/*.py", "preprocessing/*.py", "tables/*.py"),
-    *("models/*.*", "pages/templates/[!.]*", "preprocessing/resources/[!.]*"),
-)
+from ecmag.hub.sources import PACKAGE, source_files
 
 
 def stage_model(checkpoint: Path, repo_id: str, folder: Path) -> None:
@@ -29,7 +23,8 @@ def stage_model(checkpoint: Path, repo_id: str, folder: Path) -> None:
     _copy_checkpoint(checkpoint, folder)
     tokenizer, card = load_tokenizer(folder), folder / CARD
     if card.is_file():
-        card.write_text(point_usage_at(repo_id, card.read_text(encoding="utf-8"), tokenizer), encoding="utf-8")
+        text = point_usage_at(repo_id, card.read_text(encoding="utf-8"), tokenizer.preprocessing)
+        card.write_text(text, encoding="utf-8")
     else:
         write_model_card(folder, model_id=repo_id)
     shutil.copyfile(PACKAGE / "hub" / "handler.py", folder / "handler.py")
@@ -37,13 +32,13 @@ def stage_model(checkpoint: Path, repo_id: str, folder: Path) -> None:
 
 
 def stage_space(checkpoint: Path | None, folder: Path) -> None:
-    """A Space: the demo, the source that it runs on, and one checkpoint or else the bundled ones."""
+    """A Space: the demo, the source that it runs on, and one checkpoint or else the default one."""
     gradio = require_extra("gradio", "demo")
     if checkpoint:
         _copy_checkpoint(checkpoint, folder / "model")
     else:
         _copy_checkpoint(Path(model_path()), folder / "ecmag" / "models" / DEFAULT_MODEL)
-    for source in (path for pattern in DEMO_SOURCE for path in PACKAGE.glob(pattern)):
+    for source in [*source_files("ecmag.pages.demo"), *PACKAGE.glob("LICENSE")]:
         copy = folder / "ecmag" / source.relative_to(PACKAGE)
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, copy)
@@ -57,8 +52,7 @@ def stage_space(checkpoint: Path | None, folder: Path) -> None:
         app_file="app.py",
         license="mit",
     )
-    about = "Labels Tamil, Malayalam and Kannada comments that mix in English, and shows which words decided."
-    (folder / CARD).write_text(f"---\n{metadata.to_yaml()}\n---\n\n# ECMAG\n\n{about}\n")
+    (folder / CARD).write_text(render("space.md", metadata=metadata.to_yaml()) + "\n")
 
 
 def _copy_checkpoint(checkpoint: Path, folder: Path) -> None:

@@ -81,6 +81,18 @@ def test_a_fine_tuned_model_keeps_its_bases_credit(folder, tiny_ngram_checkpoint
     assert "- Our corpus. CC BY 4.0." in card_of(tuned, base_model=str(folder)).text
 
 
+def test_a_base_whose_card_lists_no_credits_as_data_is_still_credited(folder, tiny_ngram_checkpoint, tmp_path):
+    (folder / "README.md").write_text("---\ntags: [ecmag]\n---\n\n# Mine\n")
+    tuned = shutil.copytree(tiny_ngram_checkpoint, tmp_path / "tuned")
+    assert "- It started from another ECMAG model" in card_of(tuned, base_model=str(folder)).text
+
+
+def test_a_model_that_tells_languages_apart_is_carded_for_them(folder):
+    card = card_of(folder)
+    assert card.data.language == ["ta", "ml", "kn", "te", "en"]
+    assert "# ECMAG for Tamil, Malayalam, Kannada, Telugu and English comments" in card.text
+
+
 def test_a_bundled_models_usage_runs_as_written(folder, monkeypatch, capsys):
     card = card_of(folder, languages=["tamil"], model_id="tamil")
     for path in folder.glob("*.py"):

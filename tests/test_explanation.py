@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ecmag import Classifier, ECMAGConfig, ECMAGError
+from ecmag import Classifier, ECMAGConfig, ECMAGError, ECMAGTokenizer
 from ecmag.cli import main
 from ecmag.inference.explanation import explain_all
 
@@ -100,6 +100,25 @@ def test_the_tail_that_the_model_never_reads_weighs_nothing(any_classifier):
     assert weights(long) == pytest.approx(weights(short) + [0] * 1800, abs=1e-6)
     assert any(weights(long))
     assert not any(word.weight for word in long.words if word.start >= long.characters_read)
+
+
+def test_a_long_comment_is_weighed_in_passages_at_a_cost_in_step_with_its_length(tiny_ngram_checkpoint, tmp_path):
+    model = shutil.copytree(tiny_ngram_checkpoint, tmp_path / "long")
+    ECMAGTokenizer.from_pretrained(model, model_max_length=65_536).save_pretrained(model)
+    classifier, scored = Classifier(model), []
+    score = classifier.score
+    classifier.score = lambda texts: scored.extend(texts) or score(texts)
+    text = " ".join(f"w{number}" for number in range(1000))
+    explanation = classifier.explain(text)
+    assert (explanation.characters_read, explanation.cut) == (len(text), False)
+    assert np.count_nonzero(weights(explanation)) > 990
+    assert sum(map(len, scored)) < 50 * len(text)
+
+
+def test_the_command_says_how_many_comments_were_cut(explain):
+    _, output, errors = explain("--json", "--text", "good movie " * 200, "--text", "ok")
+    assert [json.loads(line)["cut"] for line in output.splitlines()] == [True, False]
+    assert "cut 1 comment" in errors
 
 
 def test_many_comments_get_the_explanations_they_get_alone(classifier):

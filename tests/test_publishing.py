@@ -14,7 +14,7 @@ from huggingface_hub import ModelCard, SpaceCard, constants, hf_api
 from safetensors.torch import load_file, save_file
 from transformers.utils import hub as transformers_hub
 
-from ecmag import LANGUAGES, Classifier, ECMAGError
+from ecmag import Classifier, ECMAGError
 from ecmag.checkpoints.loading import load_model, load_tokenizer
 from ecmag.cli import main
 from ecmag.hub.card import Result, write_model_card
@@ -145,10 +145,10 @@ def test_the_endpoint_answers_in_the_text_classification_format(stranger, bundle
     assert "max_new_tokens" in refusals[1]["error"]
 
 
-@pytest.mark.parametrize(("repo", "extras"), [("paper", ["ekphrasis", "emoji"]), ("bundled", [])])
+@pytest.mark.parametrize(("repo", "extras"), [("paper", ["ekphrasis"]), ("bundled", [])])
 def test_requirements_name_what_the_code_needs(stranger, repo, extras):
     lines = stranger["repos"][f"someone/{repo}"].files["requirements.txt"].decode().split()
-    assert [line.split(">")[0].split("<")[0] for line in lines] == [*extras, "torch", "transformers"]
+    assert [line.split(">")[0].split("<")[0] for line in lines] == [*extras, "emoji", "ftfy", "torch", "transformers"]
 
 
 def test_only_the_models_own_files_are_sent(hub, tiny_checkpoint, tiny_encoder, tmp_path):
@@ -293,13 +293,19 @@ def test_a_mistyped_hub_id_or_folder_is_explained(hub, offline, message, monkeyp
         Classifier("runs/papre")
 
 
-def test_a_space_without_a_model_holds_the_bundled_ones(hub, bundled, monkeypatch):
+def test_a_space_without_a_model_holds_the_default_one_and_only_the_source_that_it_runs_on(hub, bundled, monkeypatch):
     pytest.importorskip("gradio")
-    monkeypatch.setattr("ecmag.hub.staging.model_path", lambda language: bundled)
+    monkeypatch.setattr("ecmag.hub.staging.model_path", lambda: bundled)
     files = publish(None, "someone/demo", space=True, dry_run=True).files
-    assert {name for name in files if name.endswith(".safetensors")} == {
-        f"ecmag/models/{language}/model.safetensors" for language in LANGUAGES
-    }
+    assert [name for name in files if name.endswith(".safetensors")] == ["ecmag/models/small/model.safetensors"]
+    assert {"ecmag/modeling_ecmag.py", "ecmag/preprocessing/repair.py", "ecmag/inference/words.py"} < files.keys()
+    assert not [name for name in files if name.startswith(("ecmag/train", "ecmag/tests", "ecmag/builders"))]
+
+
+def test_a_published_ngram_model_carries_its_graphs(hub, bundled):
+    publish(bundled, "someone/model")
+    Classifier("someone/model")
+    assert len([name for name in set(hub.downloads) if name.startswith("graph-")]) == 2
 
 
 def test_a_space_runs_from_its_own_files(hub, bundled, tmp_path):

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from ecmag import Classifier
+from ecmag.cli import main
 from ecmag.export.onnx_export import export
 
 WORDS = ["semma", "padam", "waste", "படம்", "🔥", "mass", "bad"]
@@ -66,26 +67,42 @@ def test_datasets_map_forks_safely_after_the_parent_has_predicted(tiny_checkpoin
     assert output.splitlines().count("same") == 3
 
 
-def test_two_ray_workers_give_one_process_output(tiny_ngram_checkpoint, tmp_path):
+@pytest.fixture(scope="module")
+def ray_run(tiny_ngram_checkpoint, tmp_path_factory):
+    """The folder in which the example ran, with the network mocked in each of Ray's Python processes."""
     pytest.importorskip("ray")
-    texts = [*COMMENTS, None, " "]
-    table = pa.table({"id": [f"{row:04}" for row in range(len(texts))], "text": texts})
-    (tmp_path / "comments").mkdir()
+    folder, texts = tmp_path_factory.mktemp("ray"), [*COMMENTS, None, " ", "good movie " * 200]
+    table = pa.table({"id": [f"{row:04}" for row in range(len(texts))], "text": texts, "sentiment": ["?"] * len(texts)})
+    pq.write_table(table, folder / "whole.parquet")
+    (folder / "comments").mkdir()
     for start in range(0, len(texts), 80):
-        pq.write_table(table.slice(start, 80), tmp_path / "comments" / f"{start:04}.parquet")
-    # Without this file in the home folder, Ray asks cloud metadata services where it runs, even with usage stats off.
-    (tmp_path / "ray_bootstrap_config.yaml").write_text("max_workers: 0\n")
-    script = Path(__file__).parent.parent / "examples" / "ray_predict.py"
+        pq.write_table(table.slice(start, 80), folder / "comments" / f"{start:04}.parquet")
+    # Should the example lose its own guard, Ray finds this one and still asks no metadata service.
+    (folder / "ray_bootstrap_config.yaml").write_text("max_workers: 0\n")
+    tests = Path(__file__).parent
     options = ["--model", tiny_ngram_checkpoint, "--workers", "2", "--batch-size", "25"]
     with TemporaryDirectory() as short_path:  # it holds sockets
-        run(
-            [script, tmp_path / "comments", tmp_path / "scored.parquet", *options],
-            HOME=str(tmp_path),
+        output = run(
+            [tests.parent / "examples" / "ray_predict.py", folder / "comments", folder / "scored.parquet", *options],
+            HOME=str(folder),
             RAY_TMPDIR=short_path,
-            RAY_USAGE_STATS_ENABLED="0",
+            PYTHONPATH=os.pathsep.join(filter(None, [str(tests / "no_network"), os.environ.get("PYTHONPATH")])),
+            NETWORK_NOTES=str(folder / "notes.txt"),
         )
+    (folder / "output.txt").write_text(output)
+    return folder
 
-    scored, expected = pq.read_table(tmp_path / "scored.parquet"), Classifier(tiny_ngram_checkpoint).predict(COMMENTS)
-    assert scored.select(["id", "text"]) == table
-    assert scored["sentiment"].to_pylist() == [*(prediction.label for prediction in expected), None, None]
-    np.testing.assert_allclose(scored["confidence"][:-2], [p.confidence for p in expected], atol=1e-5)
+
+def test_two_ray_workers_give_what_the_command_gives(ray_run, tiny_ngram_checkpoint):
+    places = [str(ray_run / "whole.parquet"), "-o", str(ray_run / "expected.parquet")]
+    assert main(["predict", *places, "--model", str(tiny_ngram_checkpoint)]) == 0
+    scored, expected = (pq.read_table(ray_run / name).to_pydict() for name in ("scored.parquet", "expected.parquet"))
+    assert list(scored) == list(expected)
+    assert scored == {name: pytest.approx(cells, abs=2e-4) for name, cells in expected.items()}
+    assert "cut 1 comment" in (ray_run / "output.txt").read_text()
+
+
+def test_the_ray_example_brings_its_own_guard_and_contacts_nothing(ray_run):
+    [(action, guard, outcome)] = map(str.split, (ray_run / "notes.txt").read_text().splitlines())
+    assert (action, outcome) == ("reads", "found")
+    assert Path(guard).parent != ray_run
