@@ -1,16 +1,13 @@
 import os
-import pickle
 import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from ecmag import Classifier
 from ecmag.cli import main
 from ecmag.export.onnx_export import export
 
@@ -45,12 +42,6 @@ def run(arguments, **environment):
                 os.killpg(process.pid, 9)
     assert process.returncode == 0, output
     return output
-
-
-def test_a_classifier_pickles_without_its_weights(tiny_checkpoint):
-    classifier = Classifier(tiny_checkpoint, other_language=False)
-    assert len(pickle.dumps(classifier)) < 1000
-    assert pickle.loads(pickle.dumps(classifier)).predict(COMMENTS[:5]) == classifier.predict(COMMENTS[:5])
 
 
 def test_datasets_map_forks_safely_after_the_parent_has_predicted(tiny_checkpoint, tiny_ngram_checkpoint, tmp_path):

@@ -1,4 +1,4 @@
-"""On PYTHONPATH, this mocks the network in every Python process: whatever would leave the machine is noted and fails."""
+"""On PYTHONPATH, this mocks the network in every Python process: what would leave the machine is noted and fails."""
 
 import os
 import sys
