@@ -9,7 +9,7 @@ import numpy as np
 
 from ecmag.inference.summary import Summary
 from ecmag.tables import Chunk, Notice, Table, open_table
-from ecmag.tables.cells import Column, as_texts
+from ecmag.tables.cells import DECIMALS, Column, as_texts
 from ecmag.tables.notices import plural
 from ecmag.tables.source import PathLike
 from ecmag.tables.writing import Destination, Sheets, check_destination, write_table
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 CHUNK_ROWS = 32_768
 CHUNKS_AHEAD = 4
-DECIMALS = 4
 
 
 def score_file(
@@ -88,16 +87,17 @@ def added_columns(columns: Sequence[str], classifier: "Classifier") -> dict[str,
 
 
 def score_comments(classifier: "Classifier", comments: Sequence[str]) -> tuple[list[Column], int]:
-    """The cells of `added_columns`, which stay empty where there is no text, and how many comments the model cut."""
-    has_text = list(map(bool, map(str.strip, comments)))
-    scores = classifier.score(list(compress(comments, has_text)))
-    probabilities = scores.probabilities.astype(np.float64)
-    figures = np.vstack([probabilities.max(1), probabilities.T]).round(DECIMALS)
-    columns = [np.array(classifier.labels, object)[probabilities.argmax(1)].tolist(), *figures.tolist()]
-    columns += [scores.languages] if classifier.languages else []
-    if not all(has_text):
-        columns = [[next(cells) if is_scored else None for is_scored in has_text] for cells in map(iter, columns)]
-    return columns, int(scores.cut.sum())
+    """The cells of `added_columns`, and how many comments were cut. With no text, a label is None and a figure NaN."""
+    has_text = np.fromiter(map(bool, map(str.strip, comments)), bool, len(comments))
+    scores = classifier.score(list(compress(comments, has_text.tolist())))
+    names = np.full((2, len(comments)), None)
+    names[0, has_text] = np.array(classifier.labels, object)[scores.probabilities.argmax(1)]
+    names[1, has_text] = np.array(scores.languages, object)
+    labels, languages = names.tolist()
+    figures = np.full((1 + len(classifier.labels), len(comments)), np.nan)
+    figures[1:, has_text] = scores.probabilities.T
+    figures[0] = figures[1:].max(0)
+    return [labels, *figures.round(DECIMALS), *([languages] if classifier.languages else [])], int(scores.cut.sum())
 
 
 def cut_notices(count: int) -> list[Notice]:

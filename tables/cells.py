@@ -1,11 +1,13 @@
 """Cells: what they look like, and what a format without their type makes of them."""
 
 import json
+import math
 import re
 from collections.abc import Sequence
 from datetime import date, time
 from typing import Any
 
+DECIMALS = 4  # of a probability
 MAX_CELL_LENGTH = 100_000
 TOO_LONG = f"a cell may hold {MAX_CELL_LENGTH:,} characters, and one here has more. Shorten it, or remove the row."
 
@@ -37,9 +39,9 @@ def filled_width(cells: Sequence[str]) -> int:
 
 def as_text(cell: Any) -> str:
     """A cell as text: nothing for a missing value, ISO 8601 for dates, JSON for what is nested."""
+    if type(cell) in (str, int, float):
+        return str(cell)
     match cell:
-        case str():
-            return cell
         case None:
             return ""
         case bool() | dict() | list():
@@ -58,7 +60,9 @@ def as_texts(column: Column) -> Sequence[str]:
 
 def to_json(value: Any) -> str:
     """Valid JSON, which has no NaN or infinity: they become null."""
-    text = _encode(value)
+    if type(value) is int or (type(value) is float and math.isfinite(value)):  # the encoder is slow to start
+        return repr(value)
+    text = "null" if value is None else _encode(value)
     return _encode(json.loads(text, parse_constant=lambda _: None)) if "NaN" in text or "Infinity" in text else text
 
 

@@ -1,15 +1,18 @@
-"""Whether a row is a header: each of its cells gets a vote."""
+"""Which row is a header, if any: each of a row's cells gets a vote."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from ecmag.tables.cells import kind_of
+from ecmag.tables.cells import filled_width, kind_of
 from ecmag.tables.columns import TEXT_WORDS, fold, has_usual_name, hints_at_text, is_detail
 from ecmag.tables.labels import standard_label
 from ecmag.tables.source import Options
 
+MAX_TITLE_ROWS = 29
 CERTAIN = 1_000_000  # the user has named one of its cells
+_ROWS_COMPARED = 50
 _MOST_VOTERS = 100
 _YEAR = re.compile(r"(19|20)\d\d")
 # Emoji, exclamations and the commonest verdicts: comments are full of them, and headers and titles have none.
@@ -19,6 +22,63 @@ _VERDICT = re.compile(
     r"|அருமை|சூப்பர்|மோசம்|കൊള്ളാം|സൂപ്പർ|ಸೂಪರ್|బాగుంది",
     re.IGNORECASE,
 )
+
+
+class Row(NamedTuple):
+    """A row that holds something, and its number in the file."""
+
+    number: int
+    cells: Sequence[str]
+
+    @property
+    def filled(self) -> int:
+        """How many of its cells hold something."""
+        return sum(bool(cell.strip()) for cell in self.cells)
+
+
+class Start(NamedTuple):
+    """A row at which a table may start."""
+
+    row: Row
+    above: Sequence[Row]
+    below: Sequence[Row]
+    votes: int  # above zero for a header, and below zero for a row of data
+
+    @property
+    def fit(self) -> float:
+        """The share of the rows below that are as wide. A separator at the end of each does not count."""
+        width = len(self.row.cells)
+        fitting = [row for row in self.below if filled_width(row.cells) <= width <= len(row.cells)]
+        return len(fitting) / len(self.below) if self.below else 1
+
+    @property
+    def is_set_apart(self) -> bool:
+        """Whether a blank row comes between it and the rows above."""
+        return bool(self.above) and self.above[-1].number < self.row.number - 1
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether it is a header beyond doubt, and not a comment such as "like,comment,share"."""
+        return self.votes >= 2 or (self.votes == 1 and self.fit == 1 and len(self.below) >= 3)
+
+
+def find_start(rows: Sequence[Row], options: Options) -> Start | None:
+    """The first row, unless a later one is more like a header. There is none if no row has several cells."""
+    best, widest = None, 0
+    is_settled = options.skip_rows is not None or not options.header
+    for place, row in enumerate(rows[:1] if is_settled else rows):
+        follows_gap = 0 < place <= 2 * MAX_TITLE_ROWS and rows[place - 1].number < row.number - 1
+        stands_out = follows_gap or row.filled > widest or (place < MAX_TITLE_ROWS and is_asked_for(row.cells, options))
+        widest = max(widest, row.filled)
+        if len(row.cells) < 2 or not (stands_out or place < 2):
+            continue
+        below = rows[place + 1 : place + 1 + _ROWS_COMPARED]
+        start = Start(row, rows[:place], below, header_votes(row.cells, [row.cells for row in below], options))
+        if best is None or (best.above and best.fit < 0.5):
+            best = start
+        elif start.votes > 0 and start.fit >= 0.5 and (start.votes, row.filled) > (best.votes, best.row.filled):
+            best = start if stands_out or best.votes <= 0 else best
+    return best
 
 
 def header_votes(cells: Sequence[str], below: Sequence[Sequence[str]], options: Options | None = None) -> int:

@@ -1,4 +1,4 @@
-"""Where a table starts and whether it has a header, told from the first rows of a text file or a sheet."""
+"""A table's columns and where its rows begin, told from the first rows of a text file or a sheet."""
 
 import re
 from collections.abc import Sequence
@@ -7,26 +7,12 @@ from typing import NamedTuple
 
 from ecmag.tables.cells import filled_width
 from ecmag.tables.columns import has_usual_name
-from ecmag.tables.headers import CERTAIN, header_votes, is_asked_for, sounds_like_comment
+from ecmag.tables.headers import CERTAIN, MAX_TITLE_ROWS, Row, Start, header_votes, is_asked_for, sounds_like_comment
 from ecmag.tables.labels import standard_label
 from ecmag.tables.notices import UnclearError, plural, quoted
 from ecmag.tables.source import Source
 
-MAX_TITLE_ROWS = 29
-_ROWS_COMPARED = 50
 _TITLE = re.compile(r"^#|\b(report|export(ed)?|comments|reviews|responses|survey|source)\b", re.IGNORECASE)
-
-
-class Row(NamedTuple):
-    """A row that holds something, and its number in the file."""
-
-    number: int
-    cells: Sequence[str]
-
-    @property
-    def filled(self) -> int:
-        """How many of its cells hold something."""
-        return sum(bool(cell.strip()) for cell in self.cells)
 
 
 class Layout(NamedTuple):
@@ -36,51 +22,6 @@ class Layout(NamedTuple):
     after: int
     has_header: bool = False
     label: int | None = None  # in the corpus's own files, which of the two columns is the label
-
-
-class Start(NamedTuple):
-    """A row at which a table may start."""
-
-    row: Row
-    above: Sequence[Row]
-    below: Sequence[Row]
-    votes: int  # above zero for a header, and below zero for a row of data
-
-    @property
-    def fit(self) -> float:
-        """The share of the rows below that are as wide. A separator at the end of each does not count."""
-        width = len(self.row.cells)
-        fitting = [row for row in self.below if filled_width(row.cells) <= width <= len(row.cells)]
-        return len(fitting) / len(self.below) if self.below else 1
-
-    @property
-    def is_set_apart(self) -> bool:
-        """Whether a blank row comes between it and the rows above."""
-        return bool(self.above) and self.above[-1].number < self.row.number - 1
-
-    @property
-    def is_sure(self) -> bool:
-        """Whether it is a header beyond doubt, and not a comment such as "like,comment,share"."""
-        return self.votes >= 2 or (self.votes == 1 and self.fit == 1 and len(self.below) >= 3)
-
-
-def find_start(rows: Sequence[Row], source: Source) -> Start | None:
-    """The first row, unless a later one is more like a header. There is none if no row has several cells."""
-    options, best, widest = source.options, None, 0
-    is_settled = options.skip_rows is not None or not options.header
-    for place, row in enumerate(rows[:1] if is_settled else rows):
-        follows_gap = 0 < place <= 2 * MAX_TITLE_ROWS and rows[place - 1].number < row.number - 1
-        stands_out = follows_gap or row.filled > widest or (place < MAX_TITLE_ROWS and is_asked_for(row.cells, options))
-        widest = max(widest, row.filled)
-        if len(row.cells) < 2 or not (stands_out or place < 2):
-            continue
-        below = rows[place + 1 : place + 1 + _ROWS_COMPARED]
-        start = Start(row, rows[:place], below, header_votes(row.cells, [row.cells for row in below], options))
-        if best is None or (best.above and best.fit < 0.5):
-            best = start
-        elif start.votes > 0 and start.fit >= 0.5 and (start.votes, row.filled) > (best.votes, best.row.filled):
-            best = start if stands_out or best.votes <= 0 else best
-    return best
 
 
 def table_layout(start: Start, source: Source) -> Layout:
@@ -127,17 +68,17 @@ def one_column_layout(rows: Sequence[Row], source: Source) -> Layout:
     if options.header and rows:
         message = f"there is no header, so {quoted(rows[0].cells[:1])} is read as a comment."
         source.log.add("assumed", message, "If it is a header, give it to --text-column.")
-    return Layout(["text"], options.skip_rows or 0)
+    return Layout(["text"], rows[0].number - 1 if rows else options.skip_rows or 0)
 
 
-def corpus_layout(rows: Sequence[Row], source: Source) -> Layout | None:
+def corpus_layout(rows: Sequence[Row]) -> Layout | None:
     """DravidianCodeMix as published: no header, and a label either after each comment or before it."""
     filled = [row.cells[: filled_width(row.cells)] for row in rows]
     for label, end, columns in ((1, -1, ["text", "label"]), (0, 0, ["label", "text"])):
         labelled = [cells for cells in filled if len(cells) > 1 and standard_label(cells[end])]
         pairs = sum(len(cells) == 2 for cells in labelled)
         if labelled and labelled[0] is filled[0] and 2 * pairs > len(filled):
-            return Layout(columns, source.options.skip_rows or 0, label=label)
+            return Layout(columns, rows[0].number - 1, label=label)
     return None
 
 

@@ -6,6 +6,8 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ecmag.errors import ECMAGError
 from ecmag.tables.cells import MAX_CELL_LENGTH, TOO_LONG, Column, as_text
 from ecmag.tables.columns import distinct_names
@@ -88,4 +90,4 @@ def _kind(cell: Any) -> type:
 def _array(column: Column, kind: pa.DataType) -> pa.Array:
     if kind == pa.string():
         column = [cell if cell is None or type(cell) is str else as_text(cell) for cell in column]
-    return pa.array(column, kind)
+    return pa.array(column, kind, from_pandas=isinstance(column, np.ndarray))  # there, NaN stands for no figure

@@ -1,65 +1,89 @@
-"""Splitting lines into cells, so that a stray quote never swallows a row unseen."""
+"""Splitting a text file into cells with the csv module, so that a stray quote never swallows a row unseen."""
 
 import csv
-from collections.abc import Iterable, Iterator
+import io
+import re
+from collections.abc import Iterator
 from itertools import chain, islice, tee
+from typing import Any, NamedTuple
 
-from ecmag.tables.cells import MAX_CELL_LENGTH
+from ecmag.tables.cells import MAX_CELL_LENGTH, TOO_LONG
 from ecmag.tables.notices import Log
-from ecmag.tables.source import ONE_COLUMN
+from ecmag.tables.source import ONE_COLUMN, Source
 
 MAX_LINE_LENGTH = 20 * MAX_CELL_LENGTH
 _BLOCK_CHARACTERS = 1 << 14  # small enough to stay in the processor's cache
+_BARE_RETURN = re.compile(r"\r(?!\n)")
 _STRAY = "a quote that encloses no cell is read as part of the text."
 _SWALLOWED = "a quote opens here and takes the next lines into one cell. If they are rows, remove the quote."
 
-Block = tuple[list[int], list[list[str]]]
+
+class Dialect(NamedTuple):
+    """How a file's lines are split."""
+
+    delimiter: str
+    newline: str  # as `open` takes it
+    quoted: bool = True
+    spaced: bool = False  # a space follows each delimiter
+
+    def split(self, lines: Iterator[str]) -> Any:
+        """A reader of these lines, which are escaped as `_lines` gives them."""
+        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
+        return csv.reader(
+            lines, delimiter=self.delimiter, quoting=quoting, skipinitialspace=self.spaced, escapechar="\\", strict=True
+        )
 
 
-def split_records(
-    lines: Iterable[str], delimiter: str, log: Log, *, first: int = 1, quoted: bool = True, spaced: bool = False
-) -> Iterator[Block]:
-    """Blocks of records: each one's first line number, and its cells. A blank line has no cells."""
-    dialect = csv.reader([], delimiter=delimiter, escapechar="\\", skipinitialspace=spaced, strict=True).dialect
-    splits = 0 if delimiter == ONE_COLUMN else -1
-    [lines] = tee(lines, 1)  # so that a quoted cell can look ahead
-    numbered = enumerate(lines, first)
-    numbers, records, size = [], [], 0
-    for number, line in numbered:
-        size += len(line)
-        cells = None
-        if spaced or (quoted and '"' in line):
-            reader = csv.reader(map(_escaped, chain([line], tee(lines)[1])), dialect)
+def read_records(source: Source, dialect: Dialect, after: int, log: Log) -> Iterator[tuple[list[int], list[list[str]]]]:
+    """Blocks of the records past line `after`: each one's first line number, and its cells."""
+    lines: Iterator[str] = islice(chain.from_iterable(_lines(source, dialect)), after, None)
+    numbers, records, size, number = [], [], 0, after
+    while True:
+        lines, ahead = tee(lines)
+        reader, before = dialect.split(ahead), number
+        try:
+            for cells, line in zip(reader, lines, strict=False):
+                number, size = number + 1, size + len(line)
+                numbers.append(number)
+                records.append(cells)
+                if extra := before + reader.line_num - number:
+                    more = list(islice(lines, extra))
+                    if all(_is_row(line, dialect.delimiter, len(cells)) for line in more if not line.isspace()):
+                        log.add_row(number, "suspect", _SWALLOWED)
+                    number, size = number + extra, size + sum(map(len, more))
+                if size > _BLOCK_CHARACTERS:
+                    yield numbers, records
+                    numbers, records, size = [], [], 0
+            break
+        except csv.Error:  # this line's quote encloses no cell: take it as a character, and carry on from the next
+            number += 1
+            numbers.append(number)
             try:
-                cells = next(reader)
-            except csv.Error:
-                log.add_row(number, "suspect", _STRAY)
-            if cells and reader.line_num > 1:
-                more = [line for _, line in islice(numbered, reader.line_num - 1)]
-                size += sum(map(len, more))
-                if splits and all(_is_row(line, delimiter, len(cells)) for line in more if not line.isspace()):
-                    log.add_row(number, "suspect", _SWALLOWED)
-        if cells is None or (len(cells) > 1 and not splits):
-            cells = [] if line.isspace() and delimiter not in line else line.rstrip("\r\n").split(delimiter, splits)
-        numbers.append(number)
-        records.append(cells)
-        if size > _BLOCK_CHARACTERS:
-            if len(line) > MAX_LINE_LENGTH:
-                limits = f"a cell may hold {MAX_CELL_LENGTH:,} characters, and a line {MAX_LINE_LENGTH:,}."
-                raise log.error(number, f"{limits} Shorten it, or remove the row.")
-            yield numbers, records
-            numbers, records, size = [], [], 0
+                records += dialect._replace(quoted=False).split(islice(lines, 1))
+            except csv.Error as error:
+                raise log.error(number, TOO_LONG) from error
+            log.add_row(number, "suspect", _STRAY)
     yield numbers, records
 
 
-def _escaped(line: str) -> str:
-    """Escape a carriage return within a line. pandas leaves it bare, and the csv module would stop there."""
-    if "\\" not in line and "\r" not in line[:-2] and line[-1] == "\n":
-        return line
-    body = line.rstrip("\r\n")
-    return body.replace("\\", "\\\\").replace("\r", "\\\r") + (line[len(body) :] or "\n")
+def _lines(source: Source, dialect: Dialect) -> Iterator[list[str]]:
+    """Lines, with a backslash before what the csv module would trip on: pandas leaves a carriage return bare."""
+    number = 0
+    with source.text(newline=dialect.newline) as text:
+        while block := text.read(_BLOCK_CHARACTERS):
+            rest = text.readline(MAX_LINE_LENGTH)
+            block = (block + rest).replace("\\", "\\\\").replace(ONE_COLUMN, "\\" + ONE_COLUMN)
+            block += "" if block.endswith(dialect.newline or ("\r", "\n")) else "\n"
+            if dialect.newline and "\r" in block:
+                block = _BARE_RETURN.sub(r"\\\r", block)
+            lines = io.StringIO(block, newline=dialect.newline).readlines()
+            number += len(lines)
+            if len(rest) == MAX_LINE_LENGTH:
+                limits = f"a cell may hold {MAX_CELL_LENGTH:,} characters, and a line {MAX_LINE_LENGTH:,}."
+                raise source.log.error(number, f"{limits} Shorten it, or remove the row.")
+            yield lines
 
 
 def _is_row(line: str, delimiter: str, width: int) -> bool:
     """Whether a line has a row's cells, and is not just a sentence with commas."""
-    return width > 1 and line.count(delimiter) >= width - 1 > line.count(delimiter + " ")
+    return line.count(delimiter) >= width - 1 > line.count(delimiter + " ")

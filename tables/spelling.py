@@ -1,37 +1,35 @@
 """Turning columns into lines of text. Working a column at a time is several times as quick as a row at a time."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
-from typing import Any
+from functools import cache
 
-from ecmag.tables.cells import Column
+import numpy as np
+
+from ecmag.tables.cells import DECIMALS, Column
 from ecmag.tables.table import BLOCK_ROWS
 
-Speller = Callable[[Column], Sequence[str]]
+_STEPS = 10**DECIMALS
 
 
-def spell_rows(chunks: Iterable[list[Column]], spell: Speller, frame: Sequence[str], *, own: int) -> Iterator[bytes]:
-    """Rows in UTF-8, with `frame` before, between and after their cells. Cells past the first `own` mostly repeat."""
-    spellers = [spell if place < own else partial(map, _Spelt(spell).__getitem__) for place in range(len(frame) - 1)]
+def spell_rows(
+    chunks: Iterable[list[Column]], spell: Callable[[Column], Sequence[str]], frame: Sequence[str]
+) -> Iterator[bytes]:
+    """Rows in UTF-8, with `frame` before, between and after their cells. An array holds probabilities, or NaN."""
+
+    @cache
+    def every_probability() -> np.ndarray:
+        return np.array(spell([*(step / _STEPS for step in range(_STEPS + 1)), None]), object)
+
+    def spell_column(column: Column) -> Sequence[str]:
+        if not isinstance(column, np.ndarray):
+            return spell(column)
+        return every_probability()[np.where(np.isnan(column), -1, column * _STEPS).round().astype(int)].tolist()
+
     row = [piece for part in frame for piece in (part, "")][:-1]
     for columns in chunks:
-        for start in range(0, len(columns[0]), BLOCK_ROWS):
-            pieces = row * min(BLOCK_ROWS, len(columns[0]) - start)
-            for place, (column, speller) in enumerate(zip(columns, spellers, strict=True)):
-                pieces[2 * place + 1 :: len(row)] = speller(column[start : start + BLOCK_ROWS])
+        for start in range(0, len(columns[0]), 2 * BLOCK_ROWS):
+            block = [spell_column(column[start : start + 2 * BLOCK_ROWS]) for column in columns]
+            pieces = row * len(block[0])
+            for place, texts in enumerate(block):
+                pieces[2 * place + 1 :: len(row)] = texts
             yield "".join(pieces).encode(errors="replace")
-
-
-class _Spelt(dict[Any, str]):
-    """Labels and rounded probabilities, each spelt once."""
-
-    MOST = 1 << 14
-
-    def __init__(self, spell: Speller) -> None:
-        self.spell = spell
-
-    def __missing__(self, cell: Any) -> str:
-        [text] = self.spell([cell])
-        if len(self) < self.MOST:
-            self[cell] = text
-        return text

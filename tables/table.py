@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
-from operator import length_hint
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ecmag.tables.cells import MAX_CELL_LENGTH, TOO_LONG, Column, as_texts
@@ -171,7 +170,10 @@ class Table:
         return next((index for index, name in enumerate(self.fields) if has_usual_name(name, {"textdisplay"})), None)
 
     def _measure(self, numbers: Sequence[int], cells: Column) -> int:
-        length = sum(map(length_hint, cells))
+        try:
+            length = sum(map(len, cells))
+        except TypeError:  # numbers and missing values
+            length = sum(len(cell) for cell in cells if type(cell) is str)
         if length > MAX_CELL_LENGTH:
             for number, cell in zip(numbers, cells, strict=True):
                 if isinstance(cell, str) and len(cell) > MAX_CELL_LENGTH:

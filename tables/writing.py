@@ -15,7 +15,7 @@ from typing import Any
 
 from ecmag.errors import ECMAGError
 from ecmag.tables.atomic import atomic_output, naming
-from ecmag.tables.cells import NUMBER, Column, as_texts, to_json
+from ecmag.tables.cells import NUMBER, Column, as_text, to_json
 from ecmag.tables.columns import distinct_names
 from ecmag.tables.destinations import check_output
 from ecmag.tables.notices import Notice, plural
@@ -54,12 +54,12 @@ def write_table(
     sheets: Sheets = dict,
 ) -> list[Notice]:
     """Write chunks of the table's columns, then the added ones; with no destination, as CSV to standard output."""
-    names, own, suffix = [*table.columns, *added], len(table.columns), format_suffix(destination or "")
+    names, suffix = [*table.columns, *added], format_suffix(destination or "")
     delimited = _Delimited("\t" if suffix == ".tsv" else ",", verbatim)
     if destination is None:
         table.count()  # what is printed cannot be taken back, so any faulty row is found first
         with naming("standard output"):
-            _print(delimited.lines(names, chunks, own))
+            _print(delimited.lines(names, chunks))
         return delimited.notices()
     with atomic_output(destination, inputs=table.inputs) as path:
         if suffix == ".parquet":
@@ -68,13 +68,13 @@ def write_table(
             write_parquet(path, table, added, chunks)
         elif suffix == ".xlsx":
             check_sheet_size(table.count(), len(names))
-            write_xlsx(path, names, chunks, own, sheets)
+            write_xlsx(path, names, chunks, sheets)
         else:
             with gzip.open(path, "wb", compresslevel=1) if _is_gzip(path) else path.open("wb") as file:
                 if suffix in JSON_SUFFIXES:
-                    file.writelines(_json_lines(names, chunks, own, is_array=suffix == ".json"))
+                    file.writelines(_json_lines(names, chunks, is_array=suffix == ".json"))
                 else:  # without the mark, Excel reads UTF-8 as the system's code page
-                    file.writelines(chain([codecs.BOM_UTF8], delimited.lines(names, chunks, own)))
+                    file.writelines(chain([codecs.BOM_UTF8], delimited.lines(names, chunks)))
     return delimited.notices()
 
 
@@ -84,22 +84,17 @@ class _Delimited:
     def __init__(self, delimiter: str, verbatim: bool) -> None:
         self.delimiter, self.verbatim, self.guarded = delimiter, verbatim, 0
 
-    def lines(self, names: Sequence[str], chunks: Iterable[list[Column]], own: int) -> Iterator[bytes]:
+    def lines(self, names: Sequence[str], chunks: Iterable[list[Column]]) -> Iterator[bytes]:
         frame = ["", *[self.delimiter] * (len(names) - 1), "\n"]
-        return spell_rows(chain([[[name] for name in names]], chunks), self._spell, frame, own=own)
+        return spell_rows(chain([[[name] for name in names]], chunks), self._spell, frame)
 
     def notices(self) -> list[Notice]:
         message = f"{plural(self.guarded, 'cell')} got a leading apostrophe, so that no spreadsheet runs a formula."
         return [Notice("guarded", message, "--verbatim leaves it out.")] if self.guarded else []
 
     def _spell(self, column: Column) -> Sequence[str]:
-        cells, delimiter = list(as_texts(column)), self.delimiter
-        for place in (
-            () if self.verbatim else [place for place, cell in enumerate(cells) if cell[:1] in _FORMULA_STARTS]
-        ):
-            if not NUMBER.fullmatch(cells[place]):
-                cells[place] = "'" + cells[place]
-                self.guarded += 1
+        delimiter, guarded = self.delimiter, () if self.verbatim else _FORMULA_STARTS
+        cells = [cell if type(cell) is str and cell[:1] not in guarded else self._guard(cell) for cell in column]
         return [
             '"' + cell.replace('"', '""') + '"'
             if delimiter in cell or '"' in cell or "\n" in cell or "\r" in cell
@@ -107,11 +102,18 @@ class _Delimited:
             for cell in cells
         ]
 
+    def _guard(self, cell: Any) -> str:
+        text = as_text(cell)
+        if self.verbatim or text[:1] not in _FORMULA_STARTS or NUMBER.fullmatch(text):
+            return text
+        self.guarded += 1
+        return "'" + text
 
-def _json_lines(names: Sequence[str], chunks: Iterable[list[Column]], own: int, *, is_array: bool) -> Iterator[bytes]:
+
+def _json_lines(names: Sequence[str], chunks: Iterable[list[Column]], *, is_array: bool) -> Iterator[bytes]:
     first, *others = (f"{encode_basestring(name)}: " for name in distinct_names(names))
     frame = [(",\n{" if is_array else "{") + first, *(f", {key}" for key in others), "}" if is_array else "}\n"]
-    blocks = spell_rows(chunks, _spell_json, frame, own=own)
+    blocks = spell_rows(chunks, _spell_json, frame)
     if is_array:
         yield b"[" + next(blocks, b"").removeprefix(b",")
     yield from blocks
@@ -120,14 +122,7 @@ def _json_lines(names: Sequence[str], chunks: Iterable[list[Column]], own: int, 
 
 
 def _spell_json(column: Column) -> Sequence[str]:
-    return [
-        encode_basestring(cell) if type(cell) is str else str(cell) if type(cell) is int else _other_json(cell)
-        for cell in column
-    ]
-
-
-def _other_json(cell: Any) -> str:
-    return "null" if cell is None else to_json(cell)
+    return [encode_basestring(cell) if type(cell) is str else to_json(cell) for cell in column]
 
 
 def _is_gzip(path: PathLike) -> bool:

@@ -15,7 +15,8 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 from ecmag.errors import ECMAGError
 from ecmag.tables.cells import Column, as_texts, filled_width
 from ecmag.tables.columns import fold, hints_at_text
-from ecmag.tables.layout import Row, corpus_layout, find_start, one_column_layout, table_layout
+from ecmag.tables.headers import Row, find_start
+from ecmag.tables.layout import corpus_layout, one_column_layout, table_layout
 from ecmag.tables.notices import Log, NoCommentsError, UnclearError, quoted
 from ecmag.tables.source import Source
 from ecmag.tables.table import Chunk, Table, in_blocks
@@ -72,8 +73,8 @@ class _Sheet:
 
     def table(self) -> Table:
         """The sheet's table. A group's name, merged down over its rows, is given to each; a comment counts once."""
-        source, start = self.source, find_start(self.head, self.source)
-        layout = corpus_layout(self.head, source) if self.sheet.width == 2 else None
+        source, start = self.source, find_start(self.head, self.source.options)
+        layout = corpus_layout(self.head) if self.sheet.width == 2 else None
         layout = layout or (table_layout(start, source) if start else one_column_layout(self.head, source))
 
         def blocks() -> Iterator[Chunk]:

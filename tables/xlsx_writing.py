@@ -4,11 +4,14 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime, time, timedelta
+from functools import lru_cache
 from html import escape
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
+
+import numpy as np
 
 from ecmag.errors import ECMAGError
 from ecmag.tables.cells import Column, as_text, as_texts
@@ -53,54 +56,58 @@ def write_xlsx(
     path: Path,
     names: Sequence[str],
     chunks: Iterable[list[Column]],
-    own: int,
     sheets: Callable[[], Mapping[str, Sequence[Sequence[Any]]]],
 ) -> None:
     """Write the rows as the first sheet, and then any other sheets."""
     with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         archive.comment = WORKBOOK_MARK
-        _write_sheet(archive, 1, chain([[[name] for name in names]], _checked(chunks)), len(names), own)
+        _write_sheet(archive, 1, _checked(chain([[[name] for name in names]], chunks)), len(names))
         others = sheets()
         for number, rows in enumerate(others.values(), 2):
             columns: list[Column] = list(zip_longest(*rows)) or [[None]]
-            _write_sheet(archive, number, [columns], len(columns), len(columns))
+            _write_sheet(archive, number, [columns], len(columns))
         for name, xml in _other_parts(["Comments", *others]).items():
             archive.writestr(name, xml)
 
 
-def _write_sheet(archive: ZipFile, number: int, chunks: Iterable[list[Column]], width: int, own: int) -> None:
+def _write_sheet(archive: ZipFile, number: int, chunks: Iterable[list[Column]], width: int) -> None:
     frame = ["<row>", *[""] * (width - 1), "</row>"]
     with archive.open(f"xl/worksheets/sheet{number}.xml", "w") as part:
         part.write(_SHEET_START.encode())
-        part.writelines(spell_rows(chunks, lambda column: list(map(_cell, column)), frame, own=own))
+        part.writelines(spell_rows(chunks, _spell, frame))
         part.write(b"</sheetData></worksheet>")
 
 
 def _checked(chunks: Iterable[list[Column]]) -> Iterator[list[Column]]:
     rows = 0
     for columns in chunks:
-        for column in columns:
-            if set(map(type, column)).isdisjoint((str, dict, list, bytes)):
-                continue
-            for number, text in enumerate(as_texts(column), rows + 2):
-                if 2 * len(text) > MAX_CELL_LENGTH and len(text.encode("utf-16-le")) // 2 > MAX_CELL_LENGTH:
+        for texts in (as_texts(column) for column in columns if not isinstance(column, np.ndarray)):
+            for number, text in enumerate(texts, rows + 1) if 2 * max(map(len, texts)) > MAX_CELL_LENGTH else ():
+                if len(text.encode("utf-16-le")) // 2 > MAX_CELL_LENGTH:
                     raise ECMAGError(
                         f"Row {number} of the output has a cell of {len(text):,} characters, and Excel holds "
                         f"{MAX_CELL_LENGTH:,}, an emoji counting as two. Write .csv or .parquet instead."
                     )
         rows += len(columns[0])
-        check_sheet_size(rows, len(columns))
         yield columns
+
+
+def _spell(column: Column) -> Sequence[str]:
+    return [_text_cell(cell) if type(cell) is str else _cell(cell) for cell in column]
+
+
+@lru_cache(maxsize=64)  # labels and groups repeat
+def _text_cell(text: str) -> str:
+    if "_x" in text or not text.isprintable():
+        text = _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+    return f'<c t="inlineStr"><is><t xml:space="preserve">{escape(text, quote=False)}</t></is></c>' if text else "<c/>"
 
 
 def _cell(value: Any) -> str:
     """A cell's XML. What Excel would change is written as text: it rounds a long id, and has no time zones."""
     match value:
-        case None | "":
+        case None:
             return "<c/>"
-        case str():
-            text = _TO_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", escape(value, quote=False))
-            return f'<c t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
         case bool():
             return f'<c t="b"><v>{value:d}</v></c>'
         case int() if abs(value) <= _MAX_EXACT_INTEGER:
@@ -110,7 +117,7 @@ def _cell(value: Any) -> str:
         case date() | time() | timedelta() if (span := _since_day_zero(value)) is not None:
             style = next(style for kind, style in _STYLE.items() if isinstance(value, kind))
             return f'<c s="{style}"><v>{span / timedelta(days=1)}</v></c>'
-    return _cell(as_text(value))
+    return _text_cell(as_text(value))
 
 
 def _since_day_zero(value: date | time | timedelta) -> timedelta | None:

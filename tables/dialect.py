@@ -1,0 +1,77 @@
+"""Whether a text file is a table, and by which delimiter, or one comment a line."""
+
+import io
+import re
+from collections.abc import Sequence
+from itertools import islice
+
+from ecmag.tables.cells import filled_width, kind_of
+from ecmag.tables.columns import has_usual_name
+from ecmag.tables.headers import Row, Start, find_start
+from ecmag.tables.layout import Layout, corpus_layout, one_column_layout, table_layout
+from ecmag.tables.notices import Log
+from ecmag.tables.records import Dialect, read_records
+from ecmag.tables.source import ONE_COLUMN, TABLE_SUFFIXES, Source
+
+DELIMITERS = "\t;|,"  # comments are fullest of the last, so it wins no tie
+_HEAD_BLOCKS = 4
+_FIRST_LINE = 100_000
+_EXCEL_HINT = re.compile(r'"?sep=([,;|\t])"?\1*[\r\n]')
+
+
+def find_dialect(source: Source) -> tuple[Dialect, Layout]:
+    """Take the delimiter that makes the best table, if any makes one."""
+    with source.text() as text:
+        first_line = io.StringIO(text.read(_FIRST_LINE), newline="").readline()
+    # A lone carriage return ends lines only if it ends the first. Elsewhere it is in a comment.
+    newline = "" if first_line.endswith("\r") else "\n"
+    hint = _EXCEL_HINT.match(first_line)
+    given, skipped = source.options.delimiter or (hint and hint[1]), source.options.skip_rows or int(bool(hint))
+
+    starts = {}
+    for dialect in (Dialect(delimiter, newline) for delimiter in given or DELIMITERS):
+        rows = head(source, dialect, skipped)
+        if layout := corpus_layout(rows):
+            return dialect, layout
+        if (start := find_start(rows, source.options)) and (given or _is_table(start, dialect.delimiter, source)):
+            starts[dialect] = start
+    if not starts:
+        layout = one_column_layout(head(source, Dialect(ONE_COLUMN, newline), skipped), source)
+        return Dialect(ONE_COLUMN, newline, quoted=layout.has_header or source.suffix in TABLE_SUFFIXES), layout
+    dialect, start = max(starts.items(), key=lambda item: (max(item[1].votes, 0), item[1].fit))
+    if dialect.delimiter != "\t" and all(_is_spaced(row.cells) for row in [start.row, *start.below[:1]]):
+        dialect = dialect._replace(spaced=True)
+        start = find_start(head(source, dialect, skipped), source.options) or start
+    return dialect, table_layout(start, source)
+
+
+def head(source: Source, dialect: Dialect, after: int) -> list[Row]:
+    """A first look, which leaves no notices."""
+    blocks = islice(read_records(source, dialect, after, Log(source.name)), _HEAD_BLOCKS)
+    return [Row(number, cells) for block in blocks for number, cells in zip(*block, strict=True) if filled_width(cells)]
+
+
+def _is_table(start: Start, delimiter: str, source: Source) -> bool:
+    """Tell a table from comments that have this delimiter in them."""
+    cells, asked, rows = start.row.cells, source.options.text_column, [start.row, *start.below]
+    is_expected = delimiter == "\t" or source.suffix in TABLE_SUFFIXES or asked is not None
+    is_plain_text = source.suffix == ".txt" and not is_expected
+    is_prose = delimiter != "\t" and 2 * sum(_is_spaced(row.cells) for row in rows) > len(rows)
+    if start.above:
+        is_grid = start.fit == 1 and len(start.below) >= 3 and not is_prose and start.votes >= 0
+        is_named = start.votes > 0 and start.fit >= 0.5 and (start.is_sure or (is_expected and not is_prose))
+        return (is_named or is_grid) and not is_plain_text
+    if start.is_sure or (asked and asked.isdecimal() and int(asked) > 1):
+        return True
+    is_numbered = "figure" in map(kind_of, cells)
+    if is_plain_text or (is_prose and not is_numbered):
+        return False
+    if start.votes > 0:
+        return start.fit >= 0.5 or (is_expected and any(map(has_usual_name, cells)) and not _is_spaced(cells))
+    return bool(start.below) and start.fit >= (0.5 if is_numbered else 0.8)
+
+
+def _is_spaced(cells: Sequence[str]) -> bool:
+    """Whether a space follows each delimiter, as it does in a sentence."""
+    rest = [cell for cell in cells[1:] if cell]
+    return bool(rest) and all(cell.startswith(" ") for cell in rest)
