@@ -43,17 +43,22 @@ def is_detail(column: str) -> bool:
 
 def hints_at_text(column: str) -> bool:
     """Whether a name has a word for comments in it."""
-    return has_usual_name(column) or (not TEXT_WORDS.isdisjoint(_words(column)) and not is_detail(column))
+    words = _words(column if " " in column else column.rpartition(".")[2])
+    return has_usual_name(column) or (not TEXT_WORDS.isdisjoint(words) and not is_detail(column))
 
 
-def find_column(
-    columns: Sequence[str], asked: str | None, *, usual: Collection[str] = (), flag: str, file: str, numbered: int = 0
-) -> int:
+def is_text_name(cell: str) -> bool:
+    """Whether a cell is a name such as "opinion", "Your feedback" or "comment_raw". "First comment" is a comment."""
+    name = cell.strip().casefold().removeprefix("your ")
+    return has_usual_name(name, TEXT_WORDS) or (re.fullmatch(r"\w+", name) is not None and hints_at_text(cell))
+
+
+def find_column(columns: Sequence[str], asked: str | None, *, usual: Collection[str] = (), flag: str, file: str) -> int:
     """The index of the column that was asked for, by name, number or path, or else of the one with a usual name."""
     places = range(len(columns))
     if asked is None:
         found = [place for place in places if has_usual_name(columns[place], usual)]
-    elif asked.isdecimal() and 0 < int(asked) <= (numbered or len(columns)):
+    elif asked.isdecimal() and 0 < int(asked) <= len(columns):
         found = [int(asked) - 1]
     else:
         found = [place for place in places if columns[place] == asked]
@@ -66,6 +71,8 @@ def find_column(
 
 def guess_text_column(names: Sequence[str], samples: Sequence[Sequence[str]], *, file: str) -> tuple[int, list[int]]:
     """The column of comments, by its name or else as the only one of free text; and the other likely ones."""
+    if len(names) == 1:
+        return 0, []
     own = [place for place, name in enumerate(names) if not name.startswith(OUTER)]
     kinds = {place: [kind for cell in samples[place] if (kind := kind_of(cell)) != "missing"] for place in own}
     # A column named "comments" often holds their number.
@@ -80,11 +87,9 @@ def guess_text_column(names: Sequence[str], samples: Sequence[Sequence[str]], *,
     twins = {place for place in named if has_original and has_usual_name(names[place], {"textdisplay"})}
     counts = [place for place in own if has_usual_name(names[place])]
     found = [place for place in named or hinted or prose or worded or counts if place not in twins]
-    if len(names) == 1:
-        return 0, []
     if len(found) != 1:
         raise which_column(names, found, "no column holds free text", flag="--text-column", file=file)
-    return found[0], sorted({*hinted, *prose} - {*found, *twins})
+    return found[0], sorted({*hinted, *(prose if named or hinted else worded)} - {*found, *twins})
 
 
 def which_column(columns: Sequence[str], found: Sequence[int], problem: str, *, flag: str, file: str) -> UnclearError:
@@ -115,4 +120,5 @@ def _words(name: str) -> list[str]:
 def _is_prose(cells: Sequence[str]) -> bool:
     """Whether many cells have several words, and they are not the few choices of a form."""
     filled = [cell.strip() for cell in cells if cell.strip()]
-    return 3 * sum(" " in cell for cell in filled) >= len(filled) and 10 * len(set(filled)) >= len(filled)
+    is_varied = len(set(filled)) > max(len(filled) // 10, len(filled) > 1)
+    return is_varied and 3 * sum(" " in cell for cell in filled) >= len(filled)

@@ -32,7 +32,9 @@ def read_delimited(source: Source) -> Table:
 def _has_trailing_delimiter(source: Source, dialect: Dialect, layout: Layout) -> bool:
     """Whether every row has one more, empty, cell than the header, and not because of a comma in a sentence."""
     rows, width = head(source, dialect, layout.after), len(layout.columns)
-    return len(rows) > 1 and all(cells[width:] == [""] and cells[width - 1][:1] != " " for _, cells in rows)
+    return len(rows) > 1 and all(
+        cells[width:] == [""] and not any(cell.startswith(" ") for cell in cells) for _, cells in rows
+    )
 
 
 def _blocks(source: Source, dialect: Dialect, layout: Layout, longest: int) -> Iterator[Chunk]:

@@ -5,9 +5,8 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
-from ecmag.tables.cells import filled_width, kind_of
-from ecmag.tables.columns import has_usual_name
-from ecmag.tables.headers import Row, Start, find_start
+from ecmag.tables.cells import NUMBER, filled_width
+from ecmag.tables.headers import Row, Start, find_start, sounds_like_comment
 from ecmag.tables.layout import Layout, corpus_layout, one_column_layout, table_layout
 from ecmag.tables.notices import Log
 from ecmag.tables.records import Dialect, read_records
@@ -39,7 +38,11 @@ def find_dialect(source: Source) -> tuple[Dialect, Layout]:
         layout = one_column_layout(head(source, Dialect(ONE_COLUMN, newline), skipped), source)
         return Dialect(ONE_COLUMN, newline, quoted=layout.has_header or source.suffix in TABLE_SUFFIXES), layout
     dialect, start = max(starts.items(), key=lambda item: (max(item[1].votes, 0), item[1].fit))
-    if dialect.delimiter != "\t" and all(_is_spaced(row.cells) for row in [start.row, *start.below[:1]]):
+    if (
+        dialect.delimiter != "\t"
+        and _is_spaced(start.row.cells)
+        and (start.votes > 0 or all(_is_spaced(row.cells) for row in start.below))
+    ):
         dialect = dialect._replace(spaced=True)
         start = find_start(head(source, dialect, skipped), source.options) or start
     return dialect, table_layout(start, source)
@@ -53,22 +56,32 @@ def head(source: Source, dialect: Dialect, after: int) -> list[Row]:
 
 def _is_table(start: Start, delimiter: str, source: Source) -> bool:
     """Tell a table from comments that have this delimiter in them."""
-    cells, asked, rows = start.row.cells, source.options.text_column, [start.row, *start.below]
-    is_expected = delimiter == "\t" or source.suffix in TABLE_SUFFIXES or asked is not None
-    is_plain_text = source.suffix == ".txt" and not is_expected
-    is_prose = delimiter != "\t" and 2 * sum(_is_spaced(row.cells) for row in rows) > len(rows)
-    if start.above:
-        is_grid = start.fit == 1 and len(start.below) >= 3 and not is_prose and start.votes >= 0
-        is_named = start.votes > 0 and start.fit >= 0.5 and (start.is_sure or (is_expected and not is_prose))
-        return (is_named or is_grid) and not is_plain_text
-    if start.is_sure or (asked and asked.isdecimal() and int(asked) > 1):
+    asked = source.options.text_column
+    is_plain_text = source.suffix == ".txt" and delimiter != "\t" and asked is None
+    if start.is_sure:
+        return not (is_plain_text and start.above)
+    if asked and asked.isdecimal() and int(asked) > 1 and (start.fit >= 0.5 or not start.above):
         return True
-    is_numbered = "figure" in map(kind_of, cells)
-    if is_plain_text or (is_prose and not is_numbered):
+    if is_plain_text or (delimiter != "\t" and _is_prose(start)):
         return False
-    if start.votes > 0:
-        return start.fit >= 0.5 or (is_expected and any(map(has_usual_name, cells)) and not _is_spaced(cells))
-    return bool(start.below) and start.fit >= (0.5 if is_numbered else 0.8)
+    if start.above:  # a title, or comments and then "like,comment,share"
+        is_grid = start.fit == 1 and len(start.below) >= 3 and start.votes == 0
+        is_named = start.fit >= 0.5 and start.votes > 0
+        return (is_grid or is_named) and not any(sounds_like_comment(row.text) for row in start.above)
+    if start.votes > 0:  # if the rows are of another width, they are faulty
+        return 2 * sum(len(row.cells) > 1 for row in start.below) >= len(start.below)
+    return bool(start.below) and start.fit >= (0.5 if start.row.cells[0].isdecimal() else 0.8)
+
+
+def _is_prose(start: Start) -> bool:
+    """Whether rows read as sentences: a space follows the delimiter, or there are verdicts on both sides of it."""
+    rows = [row.cells for row in [start.row, *start.below]]
+    if any(NUMBER.fullmatch(cell.strip()) for cell in rows[0]):
+        return False
+    verdicts = {
+        place for cells in rows for place, cell in enumerate(cells) if " " in cell and sounds_like_comment(cell)
+    }
+    return 2 * sum(map(_is_spaced, rows)) >= len(rows) or (start.votes < 0 and len(verdicts) == len(rows[0]))
 
 
 def _is_spaced(cells: Sequence[str]) -> bool:

@@ -33,7 +33,7 @@ def find_export(values: Sequence[Any]) -> Export | None:
     for value in values[:10]:
         if not isinstance(value, dict):
             return None
-        if "extractor" in value and "webpage_url" in value:
+        if value.keys() >= {"extractor", "webpage_url"} or value.get("_type") == "playlist":
             return Export("yt-dlp's JSON", _yt_dlp, "timestamp")
         items = value["items"] if isinstance(value.get("items"), list) else [value]
         if any(map(_is_youtube_comment, items[:1])):
@@ -110,7 +110,7 @@ def _meta(value: Record, tally: Tally) -> Iterator[Record]:
     for entry in _meta_entries(value) or [value]:
         fields = _meta_fields(entry)
         texts = (fields.pop(key) for key in ("comment", "content", "post", "message", "value") if key in fields)
-        if not (text := next(texts, None)):
+        if not (text := next(texts, None)) or "href" in fields:  # beside a link, a value is an account's name
             tally[_NO_TEXT] += 1
             continue
         seconds = fields.pop("time", 0) or fields.pop("timestamp", 0) or fields.pop("timestamp_ms", 0) / 1000

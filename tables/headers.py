@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ecmag.tables.cells import filled_width, kind_of
-from ecmag.tables.columns import TEXT_WORDS, fold, has_usual_name, hints_at_text, is_detail
+from ecmag.tables.columns import fold, has_usual_name, is_detail, is_text_name
 from ecmag.tables.labels import standard_label
 from ecmag.tables.source import Options
 
@@ -31,6 +31,11 @@ class Row(NamedTuple):
     cells: Sequence[str]
 
     @property
+    def text(self) -> str:
+        """Its cells, run together."""
+        return " ".join(self.cells).strip()
+
+    @property
     def filled(self) -> int:
         """How many of its cells hold something."""
         return sum(bool(cell.strip()) for cell in self.cells)
@@ -50,11 +55,6 @@ class Start(NamedTuple):
         width = len(self.row.cells)
         fitting = [row for row in self.below if filled_width(row.cells) <= width <= len(row.cells)]
         return len(fitting) / len(self.below) if self.below else 1
-
-    @property
-    def is_set_apart(self) -> bool:
-        """Whether a blank row comes between it and the rows above."""
-        return bool(self.above) and self.above[-1].number < self.row.number - 1
 
     @property
     def is_sure(self) -> bool:
@@ -110,9 +110,9 @@ def _vote(cell: str, column: Sequence[str]) -> int:
     kind, kinds = kind_of(cell), [kind for kind in map(kind_of, column) if kind != "missing"]
     if kind == "missing" or _YEAR.fullmatch(cell):
         return 0
-    is_name = has_usual_name(cell, TEXT_WORDS) or is_detail(cell) or (" " not in cell.strip() and hints_at_text(cell))
-    is_name = is_name and not sounds_like_comment(cell)
-    usual, count = Counter(kinds).most_common(1)[0] if kinds else (kind, 0)
-    if usual != "words" and count >= 0.9 * len(kinds) and (not kinds or kinds[0] == usual):
+    is_name = (is_text_name(cell) or is_detail(cell)) and not sounds_like_comment(cell)
+    # With nothing below to compare with, a figure is still no name.
+    usual = Counter(kinds).most_common(1)[0][0] if kinds else "figure" if kind == "figure" else "words"
+    if usual != "words" and kinds.count(usual) >= 0.9 * len(kinds) and kinds[:1] in ([], [usual]):
         return -1 if kind == usual else is_name + 1
     return is_name - (column.count(cell) > is_name or bool(standard_label(cell)))

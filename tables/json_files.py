@@ -50,6 +50,8 @@ def read_json(source: Source) -> Table:
 
     format = export.name or ("JSON Lines" if source.suffix in (".jsonl", ".ndjson") else "JSON")
     text_column = export.text_column or source.options.text_column
+    if export.name and not export.text_column and "." in (text_column or ""):  # a known export is flat by now
+        text_column = next((key for key in keys if str(text_column).endswith(f".{key}")), None)
     return Table(source.log, format, list(keys), blocks, text_column, export.date if export.date in keys else None)
 
 

@@ -6,7 +6,7 @@ from statistics import median_low
 from typing import NamedTuple
 
 from ecmag.tables.cells import filled_width
-from ecmag.tables.columns import has_usual_name
+from ecmag.tables.columns import is_text_name
 from ecmag.tables.headers import CERTAIN, MAX_TITLE_ROWS, Row, Start, header_votes, is_asked_for, sounds_like_comment
 from ecmag.tables.labels import standard_label
 from ecmag.tables.notices import UnclearError, plural, quoted
@@ -57,15 +57,14 @@ def one_column_layout(rows: Sequence[Row], source: Source) -> Layout:
     options = source.options
     for place, (number, cells) in enumerate(rows[:MAX_TITLE_ROWS] if options.header else []):
         is_asked = is_asked_for(cells, options)
-        if not (is_asked or has_usual_name(cells[0])):
+        if not (is_asked or is_text_name(cells[0])):
             continue
-        above = [row.cells[0] for row in rows[:place]]
-        if is_asked or all(_TITLE.search(line) and not sounds_like_comment(line) for line in above):
+        if is_asked or all(map(_names_a_file, rows[:place])):
             _announce_title(rows[:place], source)
             return Layout([cells[0]], number, has_header=True)
         advice = f"If it is the header, give --skip-rows {number - 1}."
         source.log.add("assumed", f"{source.log.unit} {number} ({quoted(cells[:1])}) is read as a comment.", advice)
-    if options.header and rows:
+    if options.header and rows and not sounds_like_comment(rows[0].cells[0]):
         message = f"there is no header, so {quoted(rows[0].cells[:1])} is read as a comment."
         source.log.add("assumed", message, "If it is a header, give it to --text-column.")
     return Layout(["text"], rows[0].number - 1 if rows else options.skip_rows or 0)
@@ -84,7 +83,8 @@ def corpus_layout(rows: Sequence[Row]) -> Layout | None:
 
 def _is_title(start: Start) -> bool:
     """Whether the rows above a header can be left out: they are few, and none is like a comment or a row of data."""
-    if not (start.is_sure or (start.votes > 0 and start.is_set_apart)) or len(start.above) > MAX_TITLE_ROWS:
+    is_named = start.votes > 0 and all(map(_names_a_file, start.above))
+    if not (start.is_sure or is_named) or len(start.above) > MAX_TITLE_ROWS:
         return False
     if start.votes >= CERTAIN:
         return True
@@ -92,14 +92,14 @@ def _is_title(start: Start) -> bool:
     as_wide = [row for row in start.above if row.filled >= start.row.filled]
     if any(header_votes(row.cells, body) < 0 for row in as_wide) or len(as_wide) > MAX_TITLE_ROWS // 3:
         return False
-    return not any(sounds_like_comment(text) and not _TITLE.search(text) for text in map(_joined, start.above))
+    return not any(sounds_like_comment(row.text) and not _TITLE.search(row.text) for row in start.above)
+
+
+def _names_a_file(row: Row) -> bool:
+    return bool(_TITLE.search(row.text)) and not sounds_like_comment(row.text)
 
 
 def _announce_title(rows: Sequence[Row], source: Source) -> None:
     if rows:
-        message = f"left out {plural(len(rows), 'row')} above the header, from {quoted([_joined(rows[0])])} on."
+        message = f"left out {plural(len(rows), 'row')} above the header, from {quoted([rows[0].text])} on."
         source.log.add("left_out", message)
-
-
-def _joined(row: Row) -> str:
-    return " ".join(row.cells).strip()

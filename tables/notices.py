@@ -64,9 +64,9 @@ class Log:
     def __iter__(self) -> Iterator[Notice]:
         for notice, places in self._places.items():
             count = self._counts[notice]
-            shown = ", ".join(map(str, places)) + (", ..." if count > len(places) else "")
-            where = f", {plural(count, self.unit)} ({self.unit} {shown})" if count else ""
-            yield notice._replace(message=f"{self.name}{where}: {notice.message}")
+            where = f", {self.unit}{'s' * (count > 1)} {', '.join(map(str, places))}" if count else ""
+            more = f", ... ({count:,} in all)" if count > len(places) else ""
+            yield notice._replace(message=f"{self.name}{where}{more}: {notice.message}")
 
 
 def plural(count: int, noun: str) -> str:

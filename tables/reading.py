@@ -19,7 +19,9 @@ from ecmag.tables.whatsapp import STAMP, read_whatsapp
 
 FORMATS = "CSV, TSV, xlsx, JSON, JSON Lines, Parquet, plain text or a WhatsApp chat"
 _JSON_START = re.compile(r'\s*(\{\s*"(?:[^"\\]|\\.)*"\s*:|\[\s*(\{\s*["}]|"(?:[^"\\]|\\.)*"\s*[,\]]|\]\s*$))')
-_DOCUMENT = re.compile(rb"(\xef\xbb\xbf)?\s*(%PDF-|%!PS|\{\\rtf|<\?xml|<svg\b|<!doctype|<html\b)", re.IGNORECASE)
+_DOCUMENT = re.compile(
+    rb"(\xef\xbb\xbf)?(\s*<!--[^>]*>)*\s*(%PDF-|%!PS|\{\\rtf|<\?xml|<svg\b|<!doctype|<html\b)", re.IGNORECASE
+)
 _NOT_IN_TEXT = re.compile(rb"[\x00-\x08]")
 _UTF_16_OR_32 = re.compile(rb"\xff\xfe|(\0\0)?\xfe\xff|(\0?[^\0]\0){2}|(\0[^\0]){2}")
 
@@ -88,6 +90,8 @@ def read_examples(paths: PathLike | Sequence[PathLike], *, label_column: str | N
 
 def _read(source: Source) -> Table:
     table = _read_by_content(source)
+    if source.options.sheet is not None and table.sheet is None:
+        source.log.add("assumed", "it is not a workbook, so it has no sheets.")
     table.inputs = [source.status] if source.status else []
     return table
 
@@ -108,7 +112,7 @@ def _read_by_content(source: Source) -> Table:
 
         return read_xlsx(source)
     is_binary = _NOT_IN_TEXT.search(start) and "\ufffd" in start.decode(errors="replace")[:-1]
-    if _DOCUMENT.match(start) or (is_binary and not _UTF_16_OR_32.match(start)):
+    if _DOCUMENT.match(start) or ((is_binary or bytes(8) in start) and not _UTF_16_OR_32.match(start)):
         raise ECMAGError(f"{source.name} is not a file of comments. Expected {FORMATS}.")
     with source.text() as file:
         text = file.read(4096)

@@ -48,7 +48,7 @@ def read_records(source: Source, dialect: Dialect, after: int, log: Log) -> Iter
                 records.append(cells)
                 if extra := before + reader.line_num - number:
                     more = list(islice(lines, extra))
-                    if all(_is_row(line, dialect.delimiter, len(cells)) for line in more if not line.isspace()):
+                    if _are_rows(more, dialect.delimiter, len(cells)):
                         log.add_row(number, "suspect", _SWALLOWED)
                     number, size = number + extra, size + sum(map(len, more))
                 if size > _BLOCK_CHARACTERS:
@@ -84,6 +84,9 @@ def _lines(source: Source, dialect: Dialect) -> Iterator[list[str]]:
             yield lines
 
 
-def _is_row(line: str, delimiter: str, width: int) -> bool:
-    """Whether a line has a row's cells, and is not just a sentence with commas."""
-    return line.count(delimiter) >= width - 1 > line.count(delimiter + " ")
+def _are_rows(lines: list[str], delimiter: str, width: int) -> bool:
+    """Whether the lines that a quote took in have a row's cells, and are not just sentences with commas."""
+    if width == 1:  # a comment of many lines mostly has paragraphs
+        return len(lines) >= 3 and not any(map(str.isspace, lines))
+    rows = [line.split(delimiter) for line in lines if not line.isspace()]
+    return all(len(cells) >= width and (cells[0].isdecimal() or not cells[1].startswith(" ")) for cells in rows)

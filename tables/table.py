@@ -146,18 +146,19 @@ class Table:
         return texts
 
     @cached_property
-    def _sample(self) -> Chunk:
+    def sample(self) -> Chunk:
+        """The first rows."""
         return next(self.chunks(size=SAMPLE_ROWS), Chunk([], [[] for _ in self.columns]))
 
     @cached_property
     def _nested(self) -> list[tuple[int, tuple[str, ...]]]:
-        return [(place, path) for place, cells in enumerate(self._sample.columns) for path in _paths(cells)]
+        return [(place, path) for place, cells in enumerate(self.sample.columns) for path in _paths(cells)]
 
     @cached_property
     def _text_choice(self) -> tuple[int, list[int]]:
         if self.text_column is not None:
             return self.find(self.text_column, flag="--text-column"), []
-        fields = (self.cells(self._sample, index)[:SAMPLE_ROWS] for index in range(len(self.fields)))
+        fields = (self.cells(self.sample, index)[:SAMPLE_ROWS] for index in range(len(self.fields)))
         # Only a string can be a comment, so whatever else is there stands as a number.
         samples = [[cell if type(cell) is str else "0" for cell in cells if cell is not None] for cells in fields]
         return guess_text_column(self.fields, samples, file=self.name)

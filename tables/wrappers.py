@@ -5,12 +5,13 @@ from functools import partial
 from typing import Any
 
 from ecmag.tables.cells import kind_of
-from ecmag.tables.columns import OUTER, fold, has_usual_name, hints_at_text, is_detail
+from ecmag.tables.columns import OUTER, TEXT_NAMES, fold, has_usual_name, hints_at_text, is_detail
 from ecmag.tables.exports import MORE_PAGES, Export, Record, Tally, with_context
-from ecmag.tables.notices import UnclearError, quoted
+from ecmag.tables.notices import NoCommentsError, UnclearError, quoted
 from ecmag.tables.source import Source
 
-LIST_KEYS = ("comments", "items", "data", "results", "records", "rows")
+LIST_KEYS = frozenset({"items", "data", "results", "records", "rows"})
+_STATUS_KEYS = {"status", "code", "success", "error"}
 _SAMPLE = 200
 _DEEPEST = 6
 _EMPTY = ("left_out", "records with no comments in their list")
@@ -36,48 +37,61 @@ def find_wrapper(values: Sequence[Any], source: Source) -> Export:
 
 def _list_path(values: Sequence[Any], asked: str | None, source: Source) -> Path | None:
     """The keys that lead to the list of comments, unless the values are comments themselves."""
-    records = [value for value in values[:_SAMPLE] if isinstance(value, dict)]
-    lists: dict[Path, list[Any]] = {}
-    own: dict[str, list[str]] = {}
-    for path, cell in (leaf for record in records for leaf in _leaves(record)):
+    lists: dict[str, tuple[Path, list[Any]]] = {}
+    own: dict[str, list[Any]] = {}
+    for path, cell in (leaf for value in values[:_SAMPLE] if isinstance(value, dict) for leaf in _leaves(value)):
         if isinstance(cell, list):
-            lists.setdefault(path, []).extend(cell[:_SAMPLE])
-        elif isinstance(cell, str):
+            lists.setdefault(".".join(path), (path, []))[1].extend(cell[:_SAMPLE])
+        else:
             own.setdefault(".".join(path), []).append(cell)
-    if spelt := [path for path in lists if f"{asked}.".startswith(".".join(path) + ".")]:
+    if spelt := [path for name, (path, _) in lists.items() if f"{asked}.".startswith(f"{name}.")]:
         return spelt[0]
-    holding = [path for path, items in lists.items() if any(_has_text(item, asked) for item in items)]
-    usual = [path for path in holding or lists if path[-1] in LIST_KEYS or has_usual_name(path[-1])]
-    found = usual or holding
-    if not found or _are_comments(own, asked, are_many=len(values) > 1, found=found, is_plain=bool(holding)):
-        for name in (".".join(path) for path in holding if not asked):
+
+    texts = _own_texts(own, asked)
+    if texts and asked and not asked.isdecimal() and len(values) > 1:
+        return None
+    holding = [name for name, (_, items) in lists.items() if any(_has_text(item, asked) for item in items)]
+    usual = [name for name in holding or lists if has_usual_name(name, TEXT_NAMES | LIST_KEYS)]
+    of_records = [name for name, (_, items) in lists.items() if len(values) == 1 and dict in map(type, items)]
+    found = usual or holding or of_records
+    is_bare_answer = "message" in own and own.keys() & _STATUS_KEYS and not (texts or found)
+    if len(values) == 1 and (is_bare_answer or "error.code" in own):
+        raise NoCommentsError(f"{source.name} holds no comments, only a server's answer: {values[0]!r:.200}")
+    if not found or _are_comments(texts, found, is_one=len(values) == 1, has_id="id" in own, holds=bool(holding)):
+        for name in holding if not asked else ():
             advice = f"--text-column {name}.KEY reads them, with their own key for KEY."
             source.log.add("left_out", f"{quoted([name])} holds more texts, which get no label.", advice)
         return None
-    if len(found) > 1:
-        names = [".".join(path) for path in found]
-        advice = f"Give the path to the comments, as in --text-column {names[0]}.text."
-        problem = f"{source.name}: more than one list could hold the comments ({quoted(names)})."
-        raise UnclearError(problem, advice, "text_column", [f"{name}.text" for name in names])
-    if others := [".".join(path) for path, items in lists.items() if items and path != found[0]]:
-        source.log.add("left_out", f"left out {quoted(others)}, which is beside the comments.")
-    return found[0]
+    rivals = [name for name in texts if len(set(own[name])) > 1 and not has_usual_name(found[0])]
+    if len(found) > 1 or rivals:
+        choices = [*rivals, *(f"{name}.text" for name in found)]
+        problem = f"{source.name}: the comments could be in any of {quoted([*rivals, *found])}."
+        raise UnclearError(problem, f"Give their path, as in --text-column {choices[0]}.", "text_column", choices)
+    if others := [name for name, (_, items) in lists.items() if items and name != found[0]]:
+        source.log.add("left_out", f"left out {quoted(others)}, beside the comments.")
+    return lists[found[0]][0]
 
 
-def _are_comments(
-    own: dict[str, list[str]], asked: str | None, *, are_many: bool, found: list[Path], is_plain: bool
-) -> bool:
-    """Whether records with these strings and a list are comments. `is_plain` says that the list holds texts too."""
-    if asked and not asked.isdecimal():
-        return fold(asked) in map(fold, own) and not (is_plain and (asked == "message" or not are_many))
-    if is_plain:
-        # An API's "message" is the same on every page. One record is a post with its comments.
-        texts = [name for name in own if hints_at_text(name) and (name != "message" or len(set(own[name])) > 2)]
-        return bool(texts) and (are_many or not any(has_usual_name(path[-1]) or path[-1] == "data" for path in found))
-    worded = [name for name in own if not is_detail(name) and "words" in map(kind_of, own[name])]
-    if are_many and not any(has_usual_name(path[-1]) for path in found):
-        return any(len(set(own[name])) > 1 or name != "message" for name in worded)
-    return any(hints_at_text(name) and name != "message" for name in worded)
+def _own_texts(own: dict[str, list[Any]], asked: str | None) -> list[str]:
+    """The fields that could be a record's comment. An API's "message" is the same on every page, and has no id."""
+    names = []
+    for name, cells in own.items():
+        kinds = {kind_of(cell) for cell in cells if type(cell) is str}
+        is_text = bool(kinds) if has_usual_name(name) else "words" in kinds and not is_detail(name)
+        is_status = has_usual_name(name, {"message", "msg"}) and len(set(cells)) == 1 and "id" not in own
+        if (fold(name) == fold(asked) if asked and not asked.isdecimal() else is_text) and not is_status:
+            names.append(name)
+    return names
+
+
+def _are_comments(texts: list[str], lists: list[str], *, is_one: bool, has_id: bool, holds: bool) -> bool:
+    """Whether records with these texts and lists are comments. `holds` says that the lists have texts in them too."""
+    is_named = any(map(hints_at_text, texts))
+    if any(map(has_usual_name, lists)):  # one record with "comments" is a post; many are comments with replies
+        return is_named and not is_one
+    if holds:
+        return is_named and (has_id or not is_one or "replies" in lists)
+    return is_named or (bool(texts) and (has_id or not is_one))
 
 
 def _has_text(item: Any, asked: str | None, depth: int = 0) -> bool:
@@ -101,7 +115,7 @@ def _unwrap(paths: list[Path], value: Any, tally: Tally) -> Iterator[Any]:
     fields = {".".join(path): cell for path, cell in _leaves(value) if not isinstance(cell, list)}
     fields.pop(".".join(paths[0]), None)
     tally[MORE_PAGES] = bool(fields.get("nextPageToken") or fields.get("paging.next"))
-    context = {(name if is_detail(name) else OUTER + name): cell for name, cell in fields.items()}
+    context = {(OUTER + name if hints_at_text(name) else name): cell for name, cell in fields.items()}
     for item in items:
         for record in _unwrap(paths[1:], item, tally):
             yield with_context(record, context) if isinstance(record, dict) else record

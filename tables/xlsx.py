@@ -13,7 +13,7 @@ from zipfile import BadZipFile, ZipFile
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from ecmag.errors import ECMAGError
-from ecmag.tables.cells import Column, as_texts, filled_width
+from ecmag.tables.cells import Column, as_texts, filled_width, kind_of
 from ecmag.tables.columns import fold, hints_at_text
 from ecmag.tables.headers import Row, find_start
 from ecmag.tables.layout import corpus_layout, one_column_layout, table_layout
@@ -90,15 +90,17 @@ class _Sheet:
                     source.log.add("repaired", "a cell that is merged over several rows was copied to each.")
         return table
 
-    def promise(self) -> tuple[bool, bool]:
-        """Whether it has a column that is named as the comments', and whether it has several columns."""
-        asked, is_wide = self.source.options.text_column, self.sheet.width > 1
+    def promise(self) -> int:
+        """2 if it has a column of text that is named as the comments', 1 if it has several columns, and else 0."""
+        asked = self.source.options.text_column
         try:
             table = self.table()
-            name = table.fields[table.text_index]
-            return asked is not None or (hints_at_text(name) and any(name in row.cells for row in self.head)), is_wide
+            name, texts = table.fields[table.text_index], table.texts(table.sample, table.text_index)
+            is_named = (asked or hints_at_text(name)) and any(name in row.cells for row in self.head)
+            is_named = is_named and any(kind_of(text) != "figure" for text in texts)
         except UnclearError as question:
-            return asked is None and any(map(hints_at_text, question.choices)), is_wide
+            is_named = not asked and any(map(hints_at_text, question.choices))
+        return 2 if is_named else int(self.sheet.width > 1)
 
     def _rows(self, after: int) -> Iterator[tuple[int, list[Any]]]:
         """The rows that hold anything."""
