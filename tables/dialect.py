@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from ecmag.tables.cells import NUMBER, filled_width
+from ecmag.tables.columns import is_text_name
 from ecmag.tables.headers import Row, Start, find_start, sounds_like_comment
 from ecmag.tables.layout import Layout, corpus_layout, one_column_layout, table_layout
 from ecmag.tables.notices import Log
@@ -58,6 +59,8 @@ def _is_table(start: Start, delimiter: str, source: Source) -> bool:
     """Tell a table from comments that have this delimiter in them."""
     asked = source.options.text_column
     is_plain_text = source.suffix == ".txt" and delimiter != "\t" and asked is None
+    if start.votes < 2 and start.above and is_text_name(start.above[0].text) and not start.follows_gap:
+        return False  # that is the header of one column
     if start.is_sure:
         return not (is_plain_text and start.above)
     if asked and asked.isdecimal() and int(asked) > 1 and (start.fit >= 0.5 or not start.above):
@@ -76,6 +79,8 @@ def _is_table(start: Start, delimiter: str, source: Source) -> bool:
 def _is_prose(start: Start) -> bool:
     """Whether rows read as sentences: a space follows the delimiter, or there are verdicts on both sides of it."""
     rows = [row.cells for row in [start.row, *start.below]]
+    if start.votes > 0:
+        return _is_spaced(rows[0])
     if any(NUMBER.fullmatch(cell.strip()) for cell in rows[0]):
         return False
     verdicts = {

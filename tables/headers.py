@@ -36,9 +36,9 @@ class Row(NamedTuple):
         return " ".join(self.cells).strip()
 
     @property
-    def filled(self) -> int:
-        """How many of its cells hold something."""
-        return sum(bool(cell.strip()) for cell in self.cells)
+    def width(self) -> int:
+        """How many cells there are up to the last one that holds anything."""
+        return filled_width(self.cells)
 
 
 class Start(NamedTuple):
@@ -47,13 +47,14 @@ class Start(NamedTuple):
     row: Row
     above: Sequence[Row]
     below: Sequence[Row]
+    follows_gap: bool
     votes: int  # above zero for a header, and below zero for a row of data
 
     @property
     def fit(self) -> float:
         """The share of the rows below that are as wide. A separator at the end of each does not count."""
         width = len(self.row.cells)
-        fitting = [row for row in self.below if filled_width(row.cells) <= width <= len(row.cells)]
+        fitting = [row for row in self.below if row.width <= width <= len(row.cells)]
         return len(fitting) / len(self.below) if self.below else 1
 
     @property
@@ -68,16 +69,18 @@ def find_start(rows: Sequence[Row], options: Options) -> Start | None:
     is_settled = options.skip_rows is not None or not options.header
     for place, row in enumerate(rows[:1] if is_settled else rows):
         follows_gap = 0 < place <= 2 * MAX_TITLE_ROWS and rows[place - 1].number < row.number - 1
-        stands_out = follows_gap or row.filled > widest or (place < MAX_TITLE_ROWS and is_asked_for(row.cells, options))
-        widest = max(widest, row.filled)
-        if len(row.cells) < 2 or not (stands_out or place < 2):
+        stands_out, widest = follows_gap or row.width > widest, max(widest, row.width)
+        is_asked = place < MAX_TITLE_ROWS and is_asked_for(row.cells, options)
+        if len(row.cells) < 2 or not (stands_out or is_asked or place == 1):
             continue
         below = rows[place + 1 : place + 1 + _ROWS_COMPARED]
-        start = Start(row, rows[:place], below, header_votes(row.cells, [row.cells for row in below], options))
+        start = Start(
+            row, rows[:place], below, follows_gap, header_votes(row.cells, [row.cells for row in below], options)
+        )
         if best is None or (best.above and best.fit < 0.5):
             best = start
-        elif start.votes > 0 and start.fit >= 0.5 and (start.votes, row.filled) > (best.votes, best.row.filled):
-            best = start if stands_out or best.votes <= 0 else best
+        elif (stands_out or is_asked or best.votes <= 0) and start.votes > 0 and start.fit >= 0.5:
+            best = max(best, start, key=lambda start: (start.votes, start.row.width))
     return best
 
 
@@ -115,4 +118,4 @@ def _vote(cell: str, column: Sequence[str]) -> int:
     usual = Counter(kinds).most_common(1)[0][0] if kinds else "figure" if kind == "figure" else "words"
     if usual != "words" and kinds.count(usual) >= 0.9 * len(kinds) and kinds[:1] in ([], [usual]):
         return -1 if kind == usual else is_name + 1
-    return is_name - (column.count(cell) > is_name or bool(standard_label(cell)))
+    return is_name - (column.count(cell) > 2 * is_name or bool(standard_label(cell)))

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from statistics import median_low
 from typing import NamedTuple
 
-from ecmag.tables.cells import filled_width
 from ecmag.tables.columns import is_text_name
 from ecmag.tables.headers import CERTAIN, MAX_TITLE_ROWS, Row, Start, header_votes, is_asked_for, sounds_like_comment
 from ecmag.tables.labels import standard_label
@@ -27,7 +26,7 @@ class Layout(NamedTuple):
 def table_layout(start: Start, source: Source) -> Layout:
     """Several columns, under their header if they have one. Where that is unclear, ask."""
     options, row = source.options, start.row
-    if start.votes <= 0 and median_low(filled_width(row.cells) for row in [row, *start.below]) == 1:
+    if start.votes <= 0 and median_low(row.width for row in [row, *start.below]) == 1:
         layout = one_column_layout([*start.above, row], source)  # with a stray cell beside it
         return layout._replace(columns=layout.columns + [""] * (len(row.cells) - 1))
     if start.above and not _is_title(start):
@@ -72,7 +71,7 @@ def one_column_layout(rows: Sequence[Row], source: Source) -> Layout:
 
 def corpus_layout(rows: Sequence[Row]) -> Layout | None:
     """DravidianCodeMix as published: no header, and a label either after each comment or before it."""
-    filled = [row.cells[: filled_width(row.cells)] for row in rows]
+    filled = [row.cells[: row.width] for row in rows]
     for label, end, columns in ((1, -1, ["text", "label"]), (0, 0, ["label", "text"])):
         labelled = [cells for cells in filled if len(cells) > 1 and standard_label(cells[end])]
         pairs = sum(len(cells) == 2 for cells in labelled)
@@ -89,7 +88,7 @@ def _is_title(start: Start) -> bool:
     if start.votes >= CERTAIN:
         return True
     body = [row.cells for row in start.below]
-    as_wide = [row for row in start.above if row.filled >= start.row.filled]
+    as_wide = [row for row in start.above if row.width >= start.row.width]
     if any(header_votes(row.cells, body) < 0 for row in as_wide) or len(as_wide) > MAX_TITLE_ROWS // 3:
         return False
     return not any(sounds_like_comment(row.text) and not _TITLE.search(row.text) for row in start.above)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import date, datetime, time
-from itertools import islice
+from itertools import chain, islice, repeat
 from typing import Any
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile
@@ -65,7 +65,11 @@ class _Sheet:
         source.log.unit = "row"
         self.extras = package.scan(name)
         self.sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-        self.left = self.sheet.start[1] if self.sheet.start else 0
+        # calamine's range ends at the last value, and a formula may have none.
+        corners = [corner for corner in (self.sheet.start, self.sheet.end) if corner]
+        corners += [(number - 1, index) for number, row in self.extras.texts.items() for index in row]
+        rows, columns = zip(*corners or [(-1, 0)], strict=True)
+        self.left, self.width, self.height = min(columns), max(columns) - min(columns) + 1, max(rows) + 1
         self.merged: dict[int, list[tuple[int, int]]] = {}  # by its top row's number: a range's column and last row
         blocks = in_blocks(islice(self._rows(source.options.skip_rows or 0), _HEAD_ROWS))
         rows = (row for block in blocks for row in zip(block.numbers, *map(_values, block.columns), strict=True))
@@ -74,7 +78,7 @@ class _Sheet:
     def table(self) -> Table:
         """The sheet's table. A group's name, merged down over its rows, is given to each; a comment counts once."""
         source, start = self.source, find_start(self.head, self.source.options)
-        layout = corpus_layout(self.head) if self.sheet.width == 2 else None
+        layout = corpus_layout(self.head) if self.width == 2 else None
         layout = layout or (table_layout(start, source) if start else one_column_layout(self.head, source))
 
         def blocks() -> Iterator[Chunk]:
@@ -100,15 +104,18 @@ class _Sheet:
             is_named = is_named and any(kind_of(text) != "figure" for text in texts)
         except UnclearError as question:
             is_named = not asked and any(map(hints_at_text, question.choices))
-        return 2 if is_named else int(self.sheet.width > 1)
+        return 2 if is_named else int(self.width > 1)
 
     def _rows(self, after: int) -> Iterator[tuple[int, list[Any]]]:
         """The rows that hold anything."""
-        formulas, digits = self.extras
+        texts, digits = self.extras
         copies: dict[int, tuple[int, Any]] = {}  # by column: a merged range's last row, and its value
         rows = self.sheet.iter_rows(preserve_errors=True, empty_as_none=True)
-        for number, cells in enumerate(islice(rows, after, None), after + 1):
-            if number in formulas or number in digits:
+        margin = [None] * (self.sheet.start[1] - self.left if self.sheet.start else 0)
+        for number, cells in enumerate(islice(chain(rows, repeat([])), after, self.height), after + 1):
+            if len(cells) < self.width:
+                cells = [*margin, *cells, *[None] * self.width][: self.width]
+            if number in texts or number in digits:
                 self._restore(number, cells)
             if cells.count(None) + cells.count("") == len(cells):
                 continue
@@ -120,9 +127,10 @@ class _Sheet:
 
     def _restore(self, number: int, cells: list[Any]) -> None:
         """A formula with no result gives its text: most often it is a comment that starts with =."""
-        for index, text in self.extras.formulas.get(number, {}).items():
+        for index, text in self.extras.texts.get(number, {}).items():
             result = cells[index - self.left]
-            if result is None or isinstance(result, CellError) or (result == 0 and self.is_uncalculated):
+            is_placeholder = result == 0 and self.is_uncalculated
+            if result is None or isinstance(result, CellError) or is_placeholder or text.isspace():
                 cells[index - self.left] = text
         for index, digits in self.extras.digits.get(number, {}).items():
             if 0 <= index - self.left < len(cells) and type(cell := _value(cells[index - self.left])) is int:

@@ -18,11 +18,15 @@ _PLACE = rb' r="([A-Z]+)(\d+)"'
 _FILLED = re.compile(_PLACE + rb"[^>/]*>")
 _FORMULA = re.compile(_PLACE + rb"[^>/]*><f\b[^>/]*>([^<]+)")
 
+# openpyxl does not mark a cell of nothing but spaces as one to keep.
+_UNMARKED_SPACE = re.compile(rb"<t>\s")
+_SPACES = re.compile(_PLACE + rb"[^>/]*><is><t>(\s+)</t>")
+
 
 class Extras(NamedTuple):
-    """By row number and then column index: each formula's text, and how many digits each padded number is shown in."""
+    """By row number and then column index: the text of formulas and of spaces, and the digits of padded numbers."""
 
-    formulas: dict[int, dict[int, str]]
+    texts: dict[int, dict[int, str]]
     digits: dict[int, dict[int, int]]
 
 
@@ -53,7 +57,9 @@ class Package:
                         f"and row {int(places[-1][1]):,}. Delete any stray cell far from the table, or save it as CSV."
                     )
             for letters, number, text in _FORMULA.findall(block) if b"<f" in block else ():
-                extras.formulas.setdefault(int(number), {})[_index(letters)] = "=" + html.unescape(text.decode())
+                extras.texts.setdefault(int(number), {})[_index(letters)] = "=" + html.unescape(text.decode())
+            for letters, number, text in _SPACES.findall(block) if _UNMARKED_SPACE.search(block) else ():
+                extras.texts.setdefault(int(number), {})[_index(letters)] = text.decode()
             for style, digits in padded.items():
                 for letters, number in re.findall(_PLACE + b' s="%d"' % style, block):
                     extras.digits.setdefault(int(number), {})[_index(letters)] = digits

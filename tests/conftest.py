@@ -1,5 +1,7 @@
+import io
 import os
 import string
+import sys
 from pathlib import Path
 
 import pytest
@@ -93,3 +95,18 @@ def tiny_ngram_checkpoint(tmp_path_factory):
     ECMAGForSequenceClassification(config).save_pretrained(folder)
     ECMAGTokenizer(vocab=CHARACTERS, preprocessing={"preset": "phonetic"}, model_max_length=512).save_pretrained(folder)
     return folder
+
+
+@pytest.fixture
+def save(tmp_path, monkeypatch):
+    """Saves content under a name, or as standard input, and gives the path."""
+
+    def save(content, name="comments.csv"):
+        data = content if isinstance(content, bytes) else content.encode()
+        if name == "-":
+            monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+            return name
+        (tmp_path / name).write_bytes(data)
+        return tmp_path / name
+
+    return save

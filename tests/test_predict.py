@@ -7,7 +7,7 @@ import os
 import signal
 import subprocess
 import sys
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time
 from decimal import Decimal
 from pathlib import Path
 
@@ -21,8 +21,10 @@ from hypothesis import strategies as st
 
 from ecmag import Classifier, ECMAGError, Scores
 from ecmag.cli import main
-from ecmag.inference.scoring_files import score_file
+from ecmag.inference.scoring_files import score_file, score_table
 from ecmag.tables import atomic_output, open_table
+
+from .files import comments
 
 EXAMPLE = Path(__file__).parent.parent / "examples" / "comments.csv"
 quick = settings(derandomize=True, max_examples=25, deadline=None, suppress_health_check=list(HealthCheck))
@@ -209,6 +211,116 @@ def test_a_full_disk_leaves_the_old_output(score, tmp_path, output):
     assert (tmp_path / output).read_text() == "old"
 
 
+@pytest.mark.parametrize("output", ["out.csv", "out.tsv.gz", "out.xlsx", "out.parquet", "out.json", "out.jsonl"])
+def test_an_earlier_output_is_replaced_and_another_file_needs_force(score, tmp_path, output):
+    (tmp_path / output).write_text("my work")
+    with pytest.raises(ECMAGError, match="--force"):
+        score("text\nfirst\n", output)
+    assert (tmp_path / output).read_text() == "my work"
+    score("text\nfirst\n", output, force=True, classifier=Polyglot())
+    assert comments(score("text\nsecond\n", output)) == ["second"]
+
+
+def test_an_output_that_was_worked_on_is_the_user_s(score):
+    book = openpyxl.load_workbook(path := score("text\nsemma\n", "out.xlsx"))
+    book.create_sheet("My notes")
+    book.save(path)
+    path = score("text\nsemma\n", "out.csv")
+    path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))  # as Excel saves it
+    for output in ("out.xlsx", "out.csv"):
+        with pytest.raises(ECMAGError, match="--force"):
+            score("text\nsemma\n", output)
+
+
+def test_force_replaces_neither_a_read_only_file_nor_standard_input(score, tmp_path, monkeypatch):
+    path = score("text\nsemma\n")
+    with path.open() as file, pytest.raises(ECMAGError, match="is the input"):
+        monkeypatch.setattr(sys, "stdin", file)
+        score_file(Keywords(), "-", path, force=True)
+    path.chmod(0o444)
+    with pytest.raises(ECMAGError, match="read-only"):
+        score("text\nsemma\n", force=True)
+
+
+@pytest.mark.parametrize(("given", "expected"), [(0o600, 0o600), (0o400, 0o600), (0o640, 0o640), (0o444, 0o644)])
+def test_an_output_is_no_more_readable_than_its_input(score, tmp_path, given, expected):
+    (path := score("text\nsemma\n")).chmod(0o644)
+    (tmp_path / "in.csv").chmod(given)
+    score_file(Keywords(), tmp_path / "in.csv", path)
+    assert path.stat().st_mode & 0o777 == expected
+
+
+def test_a_folder_that_cannot_be_written_is_named_as_the_user_gave_it(score, tmp_path, monkeypatch):
+    def refuse(path, *_):
+        raise PermissionError(errno.EACCES, "Permission denied", path)
+
+    monkeypatch.setattr(os, "mkdir", refuse)  # permissions do not stop root
+    with pytest.raises(PermissionError) as error:
+        score("text\nsemma\n")
+    assert error.value.filename == str(tmp_path / "out.csv")
+
+
+def test_too_many_columns_for_excel_are_refused_before_the_work(score):
+    with pytest.raises(ECMAGError, match="A sheet holds 16,384 columns"):
+        score("text" + ",x" * 17_000 + "\nsemma" + ",1" * 17_000, "out.xlsx", classifier=Unusable())
+
+
+def test_language_comes_last_and_a_user_s_own_renames_only_ours(score):
+    assert csv_rows(score("text,Language\nsemma,ta\n🔥,\n", classifier=Polyglot())) == [
+        ["text", "Language", "sentiment", "confidence", "p_good", "p_bad", "ecmag_language"],
+        ["semma", "ta", "good", "0.75", "0.75", "0.25", "tamil"],
+        ["🔥", "", "bad", "0.9", "0.1", "0.9", ""],
+    ]
+
+
+def test_cuts_and_apostrophes_are_notices_on_the_summary(score):
+    score(f"text\n=) semma\n@Mala\n{'long ' * 20}\n")
+    notices = {notice.kind: notice.message for notice in score.summary.notices}
+    assert "3 rows" in notices["read"] and "cut 1 comment," in notices["cut"] and "2 cells" in notices["guarded"]
+
+
+def test_nan_is_null_in_json(score):
+    text = score('{"text": "NaN", "a": NaN, "b": [Infinity]}', "out.json", name="in.jsonl").read_text()
+    assert list(json.loads(text, parse_constant=pytest.fail)[0].values())[:3] == ["NaN", None, [None]]
+
+
+def test_a_workbook_keeps_dates_and_takes_a_second_sheet(tmp_path):
+    cells = {"text": "a", "when": datetime(2025, 3, 1, 9, 30), "at": time(9, 30), "heart": True}
+    pq.write_table(pa.Table.from_pylist([cells]), tmp_path / "in.parquet")
+    with open_table(tmp_path / "in.parquet") as table:
+        score_table(Keywords(), table, tmp_path / "out.xlsx", sheets=lambda: {"Q&A": [["Shares"], ["good", 0.5]]})
+    rows, shares = (list(sheet.values) for sheet in openpyxl.load_workbook(tmp_path / "out.xlsx"))
+    assert (rows[1][:4], shares) == (tuple(cells.values()), [("Shares", None), ("good", 0.5)])
+
+
+def test_a_late_fault_prints_no_row(tmp_path, capsys):
+    (tmp_path / "in.csv").write_text("id,text\n" + "1,a\n" * 200_000 + "2,a,b\n")
+    with pytest.raises(ECMAGError, match="line 200002"):
+        score_file(Keywords(), tmp_path / "in.csv", None)
+    assert not capsys.readouterr().out
+
+
+def test_a_group_may_be_nested_and_cannot_steer_the_terminal(score):
+    score(json.dumps([{"text": "semma", "by": {"name": "\u202eMala"}}]), name="in.json", by="by.name")
+    assert str(score.summary).endswith("\\u202eMala")
+
+
+def test_a_flag_given_twice_is_refused(capsys):
+    with pytest.raises(SystemExit):
+        main(["predict", str(EXAMPLE), "--by", "video", "--by", "id"])
+    assert "--by: given twice" in capsys.readouterr().err
+
+
+def test_several_files_of_several_languages_are_scored_together(tiny_ngram_checkpoint, save, capsys):
+    files = save("படம் மிகவும் அருமையாக இருந்தது", "a.txt"), save("സിനിമ വളരെ നന്നായിട്ടുണ്ട്", "b.txt")
+    assert main(["predict", *map(str, files), "--model", str(tiny_ngram_checkpoint)]) == 0
+    out, err = capsys.readouterr()
+    rows = [(Path(row["file"]).name, row["language"]) for row in csv.DictReader(io.StringIO(out))]
+    predictions = Classifier(tiny_ngram_checkpoint).predict([file.read_text(encoding="utf-8") for file in files])
+    assert rows == [(file.name, each.language) for file, each in zip(files, predictions, strict=True)]
+    assert "Read 2 files, 2 rows" in err and "plain counts" in err and "ecmag report" in err
+
+
 def test_replacing_a_file_keeps_its_link_and_permissions(tmp_path):
     (tmp_path / "private").touch(0o600)
     (tmp_path / "link").symlink_to("private")
@@ -249,25 +361,42 @@ def test_a_signal_ends_quietly_and_leaves_nothing(tiny_ngram_checkpoint, tmp_pat
     assert not list(tmp_path.iterdir()) and not capsys.readouterr().err
 
 
-def run_with_a_stand_in_model(**options):
-    """Runs `ecmag predict` on the example as a process, where real pipes are the point and a real model is slow."""
-    script = "import sys; from ecmag.cli import main; exit(main())"
-    command = [sys.executable, "-c", script, "predict", str(EXAMPLE)]
+def run_the_command(*arguments, **options):
+    """Runs `ecmag predict` as a process, where real pipes and imports are the point, and lists what it imported."""
+    script = (
+        "import sys; from ecmag.cli import main; status = main();"
+        "print(*sorted(sys.modules.keys() & {'torch', 'transformers', 'pyarrow', 'tqdm'}), end='', file=sys.stderr);"
+        "exit(status)"
+    )
     ascii_locale = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [sys.executable, "-c", script, "predict", *map(str, arguments)]
     return subprocess.run(command, stderr=subprocess.PIPE, env=ascii_locale, **options)
+
+
+def test_one_comment_is_scored_with_no_heavy_import():
+    result = run_the_command("--text", "Padam semma mass", stdout=subprocess.PIPE)
+    assert (result.returncode, result.stderr) == (0, b"")
+    assert b"\nPadam semma mass,positive," in result.stdout
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_standard_output_is_named_once():
+    with Path("/dev/full").open("wb") as full:
+        result = run_the_command(EXAMPLE, stdout=full)
+    assert (result.returncode, result.stderr) == (1, b"ecmag: standard output: No space left on device\n")
 
 
 def test_a_closed_pipe_ends_quietly():
     reader, writer = os.pipe()
     os.close(reader)
-    result = run_with_a_stand_in_model(stdout=writer)
+    result = run_the_command(EXAMPLE, stdout=writer)
     os.close(writer)
     assert (result.returncode, result.stderr) == (0, b"")
 
 
 def test_redirected_output_opens_in_excel_and_piped_output_has_no_mark(tmp_path):
     with (tmp_path / "out.csv").open("wb") as file:
-        run_with_a_stand_in_model(stdout=file, check=True)
-    piped = run_with_a_stand_in_model(stdout=subprocess.PIPE, check=True).stdout.decode()
+        run_the_command(EXAMPLE, stdout=file, check=True)
+    piped = run_the_command(EXAMPLE, stdout=subprocess.PIPE, check=True).stdout.decode()
     assert piped.startswith("id,") and "வாழ்த்துக்கள்" in piped
     assert (tmp_path / "out.csv").read_text(encoding="utf-8") == "\ufeff" + piped

@@ -1,82 +1,23 @@
 import csv
 import gzip
-import io
 import json
 import re
-import sys
-from datetime import datetime
-from zipfile import ZipFile
 
-import openpyxl
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from ecmag.errors import ECMAGError
-from ecmag.tables import open_table, read_examples
+from ecmag.tables import UnclearError, open_table, read_examples
 from ecmag.tables.labels import LABELS, canonical_labels, match_labels
 
-quick = settings(derandomize=True, max_examples=60, deadline=None, suppress_health_check=list(HealthCheck))
+from .files import comments, delimited, parquet, quick, read, said, workbook
+
 awkward_text = st.lists(st.sampled_from([*",;|\t\"'\n\r =-\\{[", "comment", "படம்", "🔥", "007", "a"])).map("".join)
 
 HEADER = ["id", "comment"]
 ROWS = [["007", "Padam semma, mass"], ["NA", "படம் அருமை"], ["null", 'ithu "mokka"\nda']]
 CLEAN = 'id,comment\n007,"Padam semma, mass"\nNA,படம் அருமை\nnull,"ithu ""mokka""\nda"\n'
-
-
-def delimited(rows, separator=",", **options):
-    text = io.StringIO()
-    csv.writer(text, delimiter=separator, **options).writerows(rows)
-    return text.getvalue()
-
-
-def workbook(**sheets):
-    book = openpyxl.Workbook()
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(data := io.BytesIO())
-    return data.getvalue()
-
-
-def parquet(**columns):
-    pq.write_table(pa.table(columns), data := io.BytesIO())
-    return data.getvalue()
-
-
-@pytest.fixture
-def save(tmp_path, monkeypatch):
-    """Saves content under a name, or as standard input, and gives the path."""
-
-    def save(content, name="comments.csv"):
-        data = content if isinstance(content, bytes) else content.encode()
-        if name == "-":
-            monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
-            return name
-        (tmp_path / name).write_bytes(data)
-        return tmp_path / name
-
-    return save
-
-
-def read(path, **options):
-    with open_table(path, **options) as table:
-        return [table.columns, *(list(row) for chunk in table.chunks() for row in zip(*chunk.columns, strict=True))]
-
-
-def comments(path, **options):
-    with open_table(path, **options) as table:
-        return [text for chunk in table.chunks() for text in table.comments(chunk)]
-
-
-def said(path, **options):
-    with open_table(path, **options) as table:
-        for chunk in table.chunks():
-            table.comments(chunk)
-        return "\n".join(map(str, table.notices))
 
 
 RECORDS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
@@ -239,6 +180,15 @@ REFUSALS = {
     "windows.csv": (("text\n" + "ok\n" * 5000 + "café\n").encode("cp1252"), "line 5002: expected UTF-8.*CSV UTF-8"),
     "cut short.csv": ("text\nபடம்".encode()[:-1], "line 2: expected UTF-8"),
     "cut short.csv.gz": (gzip.compress(CLEAN.encode())[:-9], "damaged gzip"),
+    "shifted cell.csv": ("id,text,reply\n1,ok,\n2,BGM nice, story dull,\n", "line 3: expected 3 cells, got 4"),
+    "shifted cells.csv": ("id,text,a,b\n1,BGM, story,,\n2,nice, dull,,\n", "line 2: expected 4 cells, got 5"),
+    "picture.csv": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not a file of comments. Expected CSV"),
+    "paper.pdf": ("%PDF-1.7\n1 0 obj\n", "not a file of comments"),
+    "drawing.svg": ("<!-- made by hand -->\n<svg></svg>", "not a file of comments"),
+    "long line.csv.gz": (gzip.compress(b"id,text\n" + b"," * 3_000_000), "line 2: .*a line 2,000,000"),
+    "long line.jsonl.gz": (gzip.compress(b'{"text": "' + b"a" * 9_000_000), "line 1: a cell may hold 100,000"),
+    "long message.txt": ("1/2/24, 10:00 - Mala: hi\n" + "more\n" * 30_000, "line 1: a cell may hold 100,000"),
+    "refused.json": ('{"error": {"code": 403, "message": "Over quota"}}', "only a server's answer.*Over quota"),
     "empty.csv": ("", "is empty"),
     "long cell.csv": (f"id,text\n1,ok\n{LONG},ok\n", "line 3: a cell may hold 100,000"),
     "longer cell.csv": (f'id,text\n1,ok\n2,"{LONG * 30}"\n', "line 3: a cell may hold 100,000"),
@@ -279,89 +229,105 @@ def test_rows_with_no_label_are_left_out_and_counted(save):
     assert "left out 2 rows with no label" in examples.notices[-1].message
 
 
-def test_json_keys_may_vary_and_values_keep_their_types(save):
-    content = '{"text": "a", "id": 12345678901234567890123}\n{"tags": [1, {"x": null}], "text": 7}\n{}\n'
-    assert read(save(content, "a.jsonl")) == [
-        ["text", "id", "tags"],
-        ["a", 12345678901234567890123, None],
-        [7, None, [1, {"x": None}]],
-        [None, None, None],
-    ]
-    assert comments(save(content, "a.jsonl")) == ["a", "7", ""]
+@pytest.mark.parametrize(
+    ("content", "texts", "notice"),
+    [
+        ('id,text\n1,ok\n2,"semma\n3,mass\n', ["ok", '"semma', "mass"], "line 3: a quote that encloses no cell"),
+        ('id,text\n1,"BGM\n2,dull, slow\n3,end"\n', ["BGM\n2,dull, slow\n3,end"], "line 2: a quote opens here"),
+        ('text\n"a\nb\nc\nd"\n', ["a\nb\nc\nd"], "line 2: a quote opens here"),
+        ("id,text\n1,aama\nid,text\n2,illa\n", ["aama", "illa"], "line 3: left out, as it repeats the header"),
+        ("id,text\n1,aama\n,\n", ["aama"], "line 3: left out, as there is nothing but delimiters"),
+        ("id,text\n1,???\n2,??? ?????\n3,yen???\n4,???????\n", ["???", "", "yen???", ""], 'lines 3, 5: .*"CSV UTF-8"'),
+        ("When,Saapadu eppadi?,Feedback\n1,uppu jaasthi,nandri\n", ["nandri"], "also be in 'Saapadu eppadi"),
+    ],
+)
+def test_what_was_done_to_a_file_is_a_notice(save, content, texts, notice):
+    assert comments(save(content)) == texts
+    assert re.search(notice, said(save(content)))
 
 
-@pytest.mark.parametrize("indent", [None, 1])
-def test_a_long_json_array_is_read_in_pieces(save, indent):
-    records = [{"text": "🔥" * (number % 40), "likes": -1.5e-7, "heart": False} for number in range(4000)]
-    assert read(save(json.dumps(records, indent=indent), "a.json"))[1:] == [list(row.values()) for row in records]
+def test_a_clean_file_gets_one_line_however_often_it_is_read(save):
+    with open_table(save(CLEAN + '4,"BGM,\nstory, and songs"\n'), name="March") as table:
+        assert [len(chunk.numbers) for _ in range(2) for chunk in table.chunks()] == [4, 4]
+        assert list(map(str, table.notices)) == ["Read March: CSV, column 'comment', 4 rows."]
 
 
-def api_comment(id, text, **fields):
-    snippet = {"textDisplay": text.replace("&", "&amp;"), "textOriginal": text, "authorChannelId": {"value": "UC1"}}
-    return {"kind": "youtube#comment", "id": id, "snippet": snippet | fields}
+@pytest.mark.parametrize(
+    ("content", "column"),
+    [
+        ("post_id,body_clean\n7,nalla kadai\n", "body_clean"),
+        ("author,comments,said\nRavi Kumar,12,nalla kadai\n", "said"),
+        ("text,comments\nnalla kadai,12\n", "text"),
+        ("Your opinion\nnalla kadai\n", "Your opinion"),
+    ],
+)
+def test_the_only_column_of_free_text_is_read_and_named(save, content, column):
+    assert comments(save(content)) == ["nalla kadai"]
+    assert f"column {column!r}" in said(save(content))
 
 
-def test_api_pages_give_each_comment_and_reply_as_written(save):
-    thread = {
-        "id": "a",
-        "snippet": {"videoId": "v", "totalReplyCount": 1, "topLevelComment": api_comment("a", "BGM & songs")},
-        "replies": {"comments": [api_comment("a.b", "aama", parentId="a")]},
-    }
-    page = json.dumps({"kind": "youtube#commentThreadListResponse", "nextPageToken": "x", "items": [thread]}, indent=2)
-    path = save(page + "\n" + page, "pages.json")
-    assert comments(path) == ["BGM & songs", "aama"] * 2
-    assert read(path)[:3] == [
-        ["id", "textDisplay", "textOriginal", "authorChannelId", "videoId", "totalReplyCount", "parentId"],
-        ["a", "BGM &amp; songs", "BGM & songs", "UC1", "v", 1, None],
-        ["a.b", "aama", "aama", "UC1", "v", None, "a"],
-    ]
+@pytest.mark.parametrize("first", ["Name,Verdict", "sl,enna sonnanga", "0,1"])
+def test_a_column_s_number_leaves_the_header_a_header(save, first):
+    assert read(save(f"{first}\n5,kadai paathen\n"), text_column="2") == [first.split(","), ["5", "kadai paathen"]]
 
 
-def test_yt_dlp_gives_comments_with_their_video(save):
-    info = {"id": "v", "title": "Leo", "extractor": "youtube", "webpage_url": "", "formats": [{}]}
-    info["comments"] = [{"id": "a", "text": "semma", "parent": "root"}]
-    assert read(save(json.dumps(info), "Leo.info.json")) == [
-        ["id", "text", "parent", "video_id", "video_title"],
-        ["a", "semma", "root", "v", "Leo"],
-    ]
+@pytest.mark.parametrize(
+    "rows", ["7,kadai\n8,vilai", "u1,kadai\nu2,vilai", "Mala,kadai super\nRavi,vilai", "sari,kadai\nsari,vilai"]
+)
+def test_a_first_row_that_is_like_the_others_is_a_comment(save, rows):
+    assert len(comments(save(rows), text_column="2")) == 2
 
 
-def test_comment_downloader_lines_may_be_named_json(save):
-    lines = [{"cid": "a", "text": "semma", "votes": "1.2K", "replies": ""}, {"cid": "b", "text": "ok", "paid": "₹40"}]
-    assert comments(save("\n".join(map(json.dumps, lines)), "video.json")) == ["semma", "ok"]
+@pytest.mark.parametrize("name", ["a.csv", "a.txt"])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["Kadai super", "vilai jaasthi", "", "Review", "paravaala"],
+        ["Kadai super", "vilai jaasthi", "like,comment,subscribe", "sari,sari,sari"],
+        ["like,comment,subscribe", "vilai jaasthi", "paravaala"],
+        ["BGM ok, kadhai illa", "10/10, paakalam", "vilai jaasthi, poga maaten"],
+        ["BGM super,kadhai mokka", "songs nice,climax bore"],
+    ],
+)
+def test_no_comment_is_dropped_or_halved_on_a_guess(save, name, lines):
+    path = save("\n".join(lines), name)
+    assert comments(path) == comments(path, text_column="1") == list(filter(None, lines))
 
 
-def test_a_wrapper_s_fields_go_with_its_comments(save):
-    content = json.dumps([{"id": "v", "comments": [{"id": "a", "text": "semma"}]}])
-    assert read(save(content, "a.json")) == [["id", "text", "outer_id"], ["a", "semma", "v"]]
+@pytest.mark.parametrize(
+    ("content", "option", "answer", "texts"),
+    [
+        ("Heading\n" * 40 + "id,review\n1,aama\n", "skip_rows", {"skip_rows": 40}, ["aama"]),
+        ("Kadai super\nid,review\n1,aama\n", "skip_rows", {"skip_rows": 1}, ["aama"]),
+        ("peru,anubavam\nMala,aama\n", "text_column", {"text_column": "anubavam"}, ["aama"]),
+        ("Ravi,illa\nMala,aama\n", "text_column", {"header": False, "text_column": "2"}, ["illa", "aama"]),
+        ("Ravi,illa\nMala,aama\n", "text_column", {"delimiter": "none"}, ["Ravi,illa", "Mala,aama"]),
+        ("id,Food?,Service?\n1,uppu jaasthi,vegam illa\n", "text_column", {"text_column": "3"}, ["vegam illa"]),
+    ],
+)
+def test_what_is_unclear_is_asked_and_an_option_settles_it(save, content, option, answer, texts):
+    with pytest.raises(UnclearError) as question:
+        comments(save(content))
+    assert question.value.option == option and "--" not in question.value.message
+    assert comments(save(content), **answer) == texts
 
 
-def test_a_sheet_is_chosen_by_name(save):
-    path = save(REFUSALS["two sheets.xlsx"][0], "a.xlsx")
-    assert comments(path, text_column="June!text") == ["b"]
+def test_any_delimiter_can_be_given(save):
+    assert read(save("id~text\n1~a, b\n"), delimiter="~") == [["id", "text"], ["1", "a, b"]]
 
 
-def test_a_sheet_keeps_its_values_as_shown(tmp_path):
-    book = openpyxl.Workbook()
-    book.active.append(["id", "when", "text"])
-    book.active.append([7, datetime(2025, 3, 1, 9, 30), "=) semma"])
-    book.active["A2"].number_format = "000"
-    book.save(tmp_path / "a.xlsx")
-    assert read(tmp_path / "a.xlsx")[1] == ["007", datetime(2025, 3, 1, 9, 30), "=) semma"]
+def test_a_late_cell_under_no_name_is_kept(save):
+    rows = read(save("id,text,\n" + "1,aama,\n" * 20_000 + "2,illa,note\n"))
+    assert (rows[0], rows[-1]) == (["id", "text", ""], ["2", "illa", "note"])
 
 
-def test_a_formula_gives_its_saved_result(save):
-    content = workbook(a=[["text"], ["=TRIM(B2)"], ["=TRIM(B3)"], ["=semma"]])
-    saved = {"TRIM(B2)": ("str", "mass"), "TRIM(B3)": ("str", ""), "semma": ("e", "#NAME?")}
-    with ZipFile(io.BytesIO(content)) as old, ZipFile(path := save(b"", "a.xlsx"), "w") as new:
-        for name in old.namelist():
-            xml = old.read(name).decode()
-            for formula, (kind, result) in saved.items():
-                xml = re.sub(
-                    rf"><f>{re.escape(formula)}</f>.*?</c>", f' t="{kind}"><f>{formula}</f><v>{result}</v></c>', xml
-                )
-            new.writestr(name, xml)
-    assert comments(path) == ["mass", "=semma"]
+def test_a_folder_is_one_table_with_a_column_for_the_file(save, tmp_path):
+    first, second = save("id,comment\n1,aama\n", "a.csv"), save('{"text": "illa", "id": 2}', "b.jsonl")
+    save(b"\x89PNG", "logo.png"), save("", "empty.csv"), save("text,sentiment,confidence,p_a\nx,a,1,1\n", "old.csv")
+    rows = [["file", "id", "comment", "text"], [str(first), "1", "aama", None], [str(second), 2, None, "illa"]]
+    assert read(tmp_path) == read([first, second, first]) == rows
+    assert comments(tmp_path) == ["aama", "illa"]
+    assert all(name in said(tmp_path) for name in ("2 files, 2 rows", "logo.png", "empty.csv", "old.csv"))
 
 
 def test_the_corpus_s_spellings_become_the_five_labels():
