@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from ecmag.tables.cells import NUMBER, filled_width
-from ecmag.tables.columns import is_text_name
+from ecmag.tables.columns import is_detail, is_text_name
 from ecmag.tables.headers import Row, Start, find_start, sounds_like_comment
 from ecmag.tables.layout import Layout, corpus_layout, one_column_layout, table_layout
 from ecmag.tables.notices import Log
@@ -38,7 +38,7 @@ def find_dialect(source: Source) -> tuple[Dialect, Layout]:
     if not starts:
         layout = one_column_layout(head(source, Dialect(ONE_COLUMN, newline), skipped), source)
         return Dialect(ONE_COLUMN, newline, quoted=layout.has_header or source.suffix in TABLE_SUFFIXES), layout
-    dialect, start = max(starts.items(), key=lambda item: (max(item[1].votes, 0), item[1].fit))
+    dialect, start = max(starts.items(), key=lambda item: item[1].rank[:3])
     if (
         dialect.delimiter != "\t"
         and _is_spaced(start.row.cells)
@@ -59,8 +59,9 @@ def _is_table(start: Start, delimiter: str, source: Source) -> bool:
     """Tell a table from comments that have this delimiter in them."""
     asked = source.options.text_column
     is_plain_text = source.suffix == ".txt" and delimiter != "\t" and asked is None
-    if start.votes < 2 and start.above and is_text_name(start.above[0].text) and not start.follows_gap:
-        return False  # that is the header of one column
+    if start.above and is_text_name(start.above[0].text) and not start.follows_gap:  # the header of one column?
+        has_rows = start.fit == 1 and len(start.below) >= 3
+        return start.is_sure and (any(map(is_detail, start.row.cells)) or (start.names_text and has_rows))
     if start.is_sure:
         return not (is_plain_text and start.above)
     if asked and asked.isdecimal() and int(asked) > 1 and (start.fit >= 0.5 or not start.above):

@@ -36,6 +36,11 @@ class Row(NamedTuple):
         return " ".join(self.cells).strip()
 
     @property
+    def last_line(self) -> int:
+        """Where it ends in a text file."""
+        return self.number + sum(cell.count("\n") for cell in self.cells)
+
+    @property
     def width(self) -> int:
         """How many cells there are up to the last one that holds anything."""
         return filled_width(self.cells)
@@ -58,6 +63,16 @@ class Start(NamedTuple):
         return len(fitting) / len(self.below) if self.below else 1
 
     @property
+    def names_text(self) -> bool:
+        """Whether it names the column of comments among others. "Comments" alone is as likely a title."""
+        return self.votes >= CERTAIN or (self.row.width > 1 and any(map(has_usual_name, self.row.cells)))
+
+    @property
+    def rank(self) -> tuple[bool, int, float, int]:
+        """Of two starts, the higher is the likelier header."""
+        return self.names_text and self.votes > 0, max(self.votes, 0), self.fit, self.row.width
+
+    @property
     def is_sure(self) -> bool:
         """Whether it is a header beyond doubt, and not a comment such as "like,comment,share"."""
         return self.votes >= 2 or (self.votes == 1 and self.fit == 1 and len(self.below) >= 3)
@@ -68,7 +83,7 @@ def find_start(rows: Sequence[Row], options: Options) -> Start | None:
     best, widest = None, 0
     is_settled = options.skip_rows is not None or not options.header
     for place, row in enumerate(rows[:1] if is_settled else rows):
-        follows_gap = 0 < place <= 2 * MAX_TITLE_ROWS and rows[place - 1].number < row.number - 1
+        follows_gap = 0 < place <= 2 * MAX_TITLE_ROWS and rows[place - 1].last_line < row.number - 1
         stands_out, widest = follows_gap or row.width > widest, max(widest, row.width)
         is_asked = place < MAX_TITLE_ROWS and is_asked_for(row.cells, options)
         if len(row.cells) < 2 or not (stands_out or is_asked or place == 1):
@@ -80,7 +95,7 @@ def find_start(rows: Sequence[Row], options: Options) -> Start | None:
         if best is None or (best.above and best.fit < 0.5):
             best = start
         elif (stands_out or is_asked or best.votes <= 0) and start.votes > 0 and start.fit >= 0.5:
-            best = max(best, start, key=lambda start: (start.votes, start.row.width))
+            best = max(best, start, key=lambda start: start.rank)
     return best
 
 

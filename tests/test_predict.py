@@ -374,6 +374,7 @@ def run_the_command(*arguments, **options):
 
 
 def test_one_comment_is_scored_with_no_heavy_import():
+    Classifier()  # a model that comes without its graphs has them traced on first use
     result = run_the_command("--text", "Padam semma mass", stdout=subprocess.PIPE)
     assert (result.returncode, result.stderr) == (0, b"")
     assert b"\nPadam semma mass,positive," in result.stdout
