@@ -1,15 +1,18 @@
-"""What a user would pick instead of ECMAG, each trained on one FIRE 2021 training split."""
+"""What a user would pick instead of ECMAG, trained on the same labelled rows."""
 
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import fasttext
+import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline, make_union
 
 from ecmag import Classifier
+from ecmag.builders.bundled.written import written_comments
+from ecmag.builders.data import DataFolder, guide_labels
 from ecmag.tables import read_examples
 from ecmag.tables.labels import canonical_labels
 
@@ -20,6 +23,12 @@ def read(path: Path) -> tuple[list[str], list[str]]:
     """A split's comments, and their labels in ECMAG's names."""
     texts, labels = read_examples(path)
     return texts, canonical_labels(labels)
+
+
+def small_rows(data: DataFolder) -> tuple[list[str], list[str]]:
+    """The labelled comments and the written sentences that `small` learns from."""
+    table = pd.concat([data.labelled("train"), written_comments()])
+    return list(table.text), guide_labels(table)
 
 
 def ecmag_model(name: str) -> Predict:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from ecmag.configuration_ecmag import OTHER_LANGUAGES
+
 FIRE_LANGUAGES = ("tamil", "malayalam", "kannada")
 # FIRE spells its labels a little differently in each language.
 FIRE_LABELS = {"positive": "positive", "negative": "negative", "mixed": "mixed", "unknown": "neutral"}
@@ -41,6 +43,25 @@ class DataFolder:
         paths = sorted(self.path.glob(f"youtube-{language}/unlabelled*.parquet"))
         return [text for path in paths for text in pd.read_parquet(path, columns=["text"]).text]
 
+    def english(self) -> list[str]:
+        """GoEmotions' Reddit comments, without their labels, which follow another scheme."""
+        return list(pd.read_parquet(self.path / "labelled" / "goemotions.parquet").text)
+
+    def held_out(self) -> set[str]:
+        """The texts of every dev and test split."""
+        splits = [self.fire(language, split) for language in FIRE_LANGUAGES for split in ("dev", "test")]
+        return {text for table in [self.labelled("dev"), *splits] for text in table.text}
+
+    @staticmethod
+    def is_real(source: str) -> bool:
+        """Whether people wrote the texts of a source of the model-labelled comments."""
+        return source.startswith(("fire-", "hope-", "youtube-"))
+
+    @staticmethod
+    def is_written(source: str) -> bool:
+        """Whether a source holds model-written reviews in one of our five languages."""
+        return source.startswith("written-") and source != "written-hindi"
+
     def word_list(self, language: str, name: str) -> list[list[str]]:
         """The rows of one of a language's lists of native and romanised words."""
         with gzip.open(self.path / "transliteration" / language / name, "rt", encoding="utf-8") as lines:
@@ -51,3 +72,8 @@ class DataFolder:
         names = ("dakshina-train.tsv.gz", "dakshina-running-text.tsv.gz")
         pairs = [row[1::-1] for name in names for row in self.word_list(language, name)]
         return pairs if language == "telugu" else pairs + self.word_list(language, "aksharantar-train.csv.gz")
+
+
+def guide_labels(table: pd.DataFrame) -> list[str]:
+    """The right answers for model-labelled rows: their sentiment, unless they are in none of the five languages."""
+    return list(table.label.mask(table.language.isin(OTHER_LANGUAGES), "other_language"))

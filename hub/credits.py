@@ -17,7 +17,8 @@ FIRE_2021_CREDIT = (
 )
 WORD_STATISTICS_CREDIT = (
     "The tokenizer's word statistics (CC BY-SA 4.0) are counted from wordfreq (Robyn Speer, 2022; CC BY-SA 4.0), "
-    "DravidianCodeMix (Chakravarthi et al., 2022; CC BY 4.0) and kamalaak/youtube_comments on GitHub (MIT)."
+    "DravidianCodeMix (Chakravarthi et al., 2022; CC BY 4.0), HopeEDI (Chakravarthi, 2020; CC BY 4.0), "
+    "kamalaak/youtube_comments on GitHub (MIT) and model-written Telugu comments."
 )
 TRANSLITERATION_CREDIT = (
     "The tokenizer's transliteration model (CC BY-SA 4.0) is learned from Dakshina (Roark et al., LREC 2020; "

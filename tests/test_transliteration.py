@@ -12,8 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ecmag import LANGUAGES
+from ecmag.builders.data import DataFolder
 from ecmag.builders.transliteration.__main__ import main as train
-from ecmag.builders.transliteration.corpus import read_rows
 from ecmag.cli import main
 from ecmag.preprocessing.transliteration import Transliterator, resource_path
 from ecmag.preprocessing.transliteration_script import Script
@@ -24,6 +24,7 @@ SPELLINGS = {
     "tamil": {"padam": "படம்", "semma": "செம்ம", "nalla": "நல்ல", "illa": "இல்ல", "thalaiva": "தலைவா"},
     "malayalam": {"padam": "പടം", "adipoli": "അടിപൊളി", "lalettan": "ലാലേട്ടൻ", "njan": "ഞാൻ"},
     "kannada": {"thumba": "ತುಂಬಾ", "chennagide": "ಚೆನ್ನಾಗಿದೆ", "guru": "ಗುರು", "illa": "ಇಲ್ಲ"},
+    "telugu": {"bagundi": "బాగుంది", "chala": "చాలా", "ledu": "లేదు", "nenu": "నేను"},
 }
 
 
@@ -154,7 +155,9 @@ def test_training_learns_to_spell_a_word_it_never_saw(tmp_path, monkeypatch, cap
     assert "tamil: top-1 1.000" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize(("language", "target"), [("tamil", 0.63), ("malayalam", 0.55), ("kannada", 0.68)])
+@pytest.mark.parametrize(
+    ("language", "target"), [("tamil", 0.63), ("malayalam", 0.6), ("kannada", 0.68), ("telugu", 0.65)]
+)
 def test_accuracy_on_dakshina_dev(data_dir, models, language, target):
-    rows = read_rows(data_dir, language, "dakshina-dev.tsv.gz")[::5]
+    rows = DataFolder(data_dir).word_list(language, "dakshina-dev.tsv.gz")[::5]
     assert np.mean([models[language].transliterate_word(roman) == native for native, roman, _ in rows]) >= target

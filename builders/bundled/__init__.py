@@ -1,1 +1,1 @@
-"""Builds the bundled models: `python -m ecmag.builders.bundled DATA`."""
+"""Builds the bundled models: a teacher labels millions of comments, and each model learns its answers."""

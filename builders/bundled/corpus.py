@@ -1,68 +1,68 @@
-"""The table of comments, spelled and indexed once for every model that trains on it."""
+"""Comments spelled once, for a student to train on."""
 
+import string
 from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 import torch
 from torch import Tensor
 
-from ecmag.inference.words import Alphabet, index_words, spans
-from ecmag.ngram_encoder import FIRST_TOKENS, NgramEncoder, lay_out
-from ecmag.tables.labels import LABELS
-from ecmag.training.calibration import label_priors
+from ecmag.builders.bundled.optimisation import Runs
+from ecmag.inference.words import Alphabet, index_words
+from ecmag.ngram_encoder import FIRST_TOKENS, NgramEncoder
+from ecmag.preprocessing.phonetic import LAST_LATIN_LETTER, Speller
+from ecmag.preprocessing.signs import EMPTY, FULL
 
-MAX_WORDS = 96
-MIN_CHARACTER_COUNT = 3
+FEWEST_USES = 3
+DEVANAGARI = "".join(map(chr, range(0x0900, 0x0980)))
+
+
+class Spelled(NamedTuple):
+    """The distinct words as runs of character ids, and the comments as runs of those words' numbers."""
+
+    characters: np.ndarray
+    word_lengths: np.ndarray
+    words: np.ndarray
+    comment_lengths: np.ndarray
+
+
+def choose_characters(texts: Iterable[str]) -> list[str]:
+    """The tokenizer's vocabulary. Letters of other scripts stay unknown, which is all that a model needs of them."""
+    counts = Counter("".join(texts).lower())
+    symbols = [
+        character
+        for character, count in sorted(counts.items())
+        if count >= FEWEST_USES and character.isprintable() and not character.isspace()
+        if character <= LAST_LATIN_LETTER or (character > "\u2000" and not character.isalnum())
+    ]
+    always = string.ascii_letters + string.digits + string.punctuation + DEVANAGARI + FULL + EMPTY + "🔗"
+    return list(dict.fromkeys([*FIRST_TOKENS, *always, *symbols, "<mask>"]))
+
+
+def spell(texts: Iterable[str], characters: list[str]) -> Spelled:
+    """Comments as the tokenizer with this vocabulary would give them."""
+    index = index_words(texts, Speller())
+    words = Alphabet({token: number for number, token in enumerate(characters)}).encode(index.words)
+    return Spelled(words.characters.astype(np.int32), np.diff(words.bounds), index.rows.astype(np.int32), index.counts)
 
 
 class Corpus:
-    """Comments are named by their row numbers."""
+    """Comments are named by their row numbers, across all the parts."""
 
-    def __init__(self, table: pd.DataFrame) -> None:
-        self.table, self.labels = table, table.label.to_numpy()
-        self.index = index_words(table.text)
-        self.lengths = self.index.counts.clip(max=MAX_WORDS)
-        self.vocabulary = self._characters_outside_dev()
-        alphabet = Alphabet({token: number for number, token in enumerate(self.vocabulary)})
-        self.spelled = alphabet.encode(self.index.words)
-        self._words = np.append(-1, self.index.rows)
+    def __init__(self, parts: Sequence[Spelled]) -> None:
+        # Words are numbered from 1, since 0 is padding.
+        firsts = np.cumsum([1, *(len(part.word_lengths) for part in parts[:-1])]).tolist()
+        self._words = Runs.join([(part.characters, part.word_lengths) for part in parts])
+        self._comments = Runs.join(
+            [(part.words + n, part.comment_lengths) for part, n in zip(parts, firsts, strict=True)]
+        )
+        self.lengths = self._comments.lengths
 
-    def rows(self, sources: list[str] | tuple[str, ...], *splits: str) -> np.ndarray:
-        """The comments of these sources and splits."""
-        return np.flatnonzero(self.table.source.isin(sources) & self.table.split.isin(splits))
-
-    def priors(self, source: str) -> np.ndarray:
-        """Each label's share of a source's training split."""
-        return label_priors(self.labels[self.rows([source], "train")], len(LABELS))
-
-    def batches(self, rows: np.ndarray, size: int, rng: np.random.Generator) -> list[np.ndarray]:
-        """Shuffled batches of comments of like length."""
-        pools = np.array_split(rng.permutation(rows), -(-len(rows) // (100 * size)))
-        pools = [pool[self.lengths[pool].argsort(kind="stable")] for pool in pools]
-        batches = [pool[start : start + size] for pool in pools for start in range(0, len(pool), size)]
-        return [batches[number] for number in rng.permutation(len(batches))]
-
-    def words(self, rows: np.ndarray) -> tuple[np.ndarray, Tensor]:
-        """A padded batch of word numbers, with -1 for padding, and its mask."""
-        positions, mask = lay_out(torch.from_numpy(self.index.starts[rows]), torch.from_numpy(self.lengths[rows]))
-        return self._words[positions.numpy()], mask
-
-    def spell(self, words: np.ndarray) -> Tensor:
-        """The character ids of these words, end to end."""
-        starts, ends = self.spelled.bounds[words], self.spelled.bounds[words + 1]
-        return torch.from_numpy(self.spelled.characters[spans(starts, ends - starts)])
-
-    def encode(self, encoder: NgramEncoder, words: np.ndarray) -> Tensor:
-        """The encoder's states for a padded batch of word numbers."""
-        distinct, places = np.unique(np.append(-1, words), return_inverse=True)
-        vectors, keys = encoder.embed_words(self.spell(distinct[1:]))
-        return encoder.arrange(vectors, keys, torch.from_numpy(places[1:].reshape(words.shape)))
-
-    def _characters_outside_dev(self) -> list[str]:
-        outside_dev = np.repeat((self.table.split != "dev").to_numpy(), self.index.counts)
-        uses = np.bincount(self.index.rows[outside_dev], minlength=len(self.index.words)).clip(max=MIN_CHARACTER_COUNT)
-        # A word holds most of its characters twice, once in each spelling.
-        counts = Counter("".join(word * count for word, count in zip(self.index.words, uses.tolist(), strict=True)))
-        common = sorted(character for character, count in counts.items() if count >= 2 * MIN_CHARACTER_COUNT)
-        return list(dict.fromkeys([*FIRST_TOKENS, *common, "<mask>"]))
+    def encode(self, encoder: NgramEncoder, rows: Tensor) -> tuple[Tensor, Tensor]:
+        """The encoder's states for a batch of comments, and their mask."""
+        words, mask = self._comments.padded(rows)
+        distinct, places = torch.cat([words.new_zeros(1), words.flatten()]).unique(return_inverse=True)
+        vectors, keys = encoder.embed_words(self._words.joined(distinct[1:] - 1))
+        return encoder.arrange(vectors, keys, places[1:].view_as(words)), mask

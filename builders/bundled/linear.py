@@ -1,20 +1,23 @@
-"""Linear models on the encoder's own hashed features, so that the n-gram branch can start as one."""
+"""A member of the teacher: SVMs on the n-gram encoder's own features, so that a student's branch can start as them."""
 
+import warnings
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from scipy import sparse
-from sklearn.linear_model import LogisticRegression
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
-from ecmag.auto import ECMAGConfig
-from ecmag.builders.bundled.corpus import Corpus
+from ecmag.builders.bundled.corpus import spell
+from ecmag.configuration_ecmag import ECMAGConfig
 from ecmag.ngram_encoder import WHOLE_WORD_WEIGHT, hash_pairs, hash_words
 
-BUCKETS = 2**19
 # Brings an SVM's margins to the scale of logits.
 MARGIN_SCALE = 2.2
+# The weights settle in this many. Comments of one repeated word would keep the solver going for hundreds more.
+PASSES = 15
 
 
 class LinearModel(NamedTuple):
@@ -28,42 +31,37 @@ class LinearModel(NamedTuple):
 class NgramFeatures:
     """Each comment's counts of character n-grams, words and word pairs, kept as factors to save memory."""
 
-    def __init__(self, corpus: Corpus, buckets: int = BUCKETS) -> None:
-        index = corpus.index
-        hashed = hash_words(torch.from_numpy(corpus.spelled.characters), ECMAGConfig.max_ngram_length)
-        keys = hashed.keys[index.rows]
+    def __init__(self, texts: Iterable[str], characters: list[str], config: ECMAGConfig) -> None:
+        spelled, buckets = spell(texts, characters), config.ngram_buckets
+        hashed = hash_words(torch.from_numpy(spelled.characters).long(), config)
+        bounds = np.append(0, spelled.comment_lengths.cumsum())
+        keys = hashed.keys[spelled.words]
         next_keys = keys.roll(-1)
-        next_keys[(index.starts + index.counts - 1)[index.counts > 0]] = 0
-        bounds = np.append(index.starts, len(index.rows))
+        next_keys[bounds[1:][spelled.comment_lengths > 0] - 1] = 0
 
         def bags(hashes: torch.Tensor, offsets: np.ndarray) -> sparse.csr_array:
             return _counts(hashes.numpy() & (buckets - 1), offsets, buckets)
 
-        whole_words = bags(hashed.keys, np.arange(len(index.words) + 1))
+        whole_words = bags(hashed.keys, np.arange(len(hashed.keys) + 1))
         self._of_words = bags(hashed.ngrams, hashed.offsets.numpy()) + WHOLE_WORD_WEIGHT * whole_words
         self._pairs = WHOLE_WORD_WEIGHT * bags(hash_pairs(keys, next_keys), bounds)
-        self._words = _counts(index.rows, bounds, len(index.words))
+        self._words = _counts(spelled.words, bounds, len(hashed.keys))
 
-    def fit(
-        self, rows: np.ndarray, labels: np.ndarray, *, cost: float, contrast: bool = False, logistic: bool = False
-    ) -> LinearModel:
-        """An SVM or logistic regression on TF-IDF. Two labels give one logit. `contrast` favours telling features."""
-        counts = self._words[rows] @ self._of_words + self._pairs[rows]
+    def fit(self, labels: np.ndarray, *, cost: float) -> LinearModel:
+        """The mean of two SVMs on TF-IDF, one of which favours the features that tell labels apart."""
+        counts = self._words @ self._of_words + self._pairs
         frequencies = np.bincount(counts.indices, minlength=counts.shape[1])
-        idf = (np.log(len(rows) / (1 + frequencies)) + 1) * (frequencies >= 2)
-        used = np.flatnonzero(idf)
-        features = sparse.diags_array((counts @ idf**2).clip(min=1) ** -0.5) @ (counts[:, used] * idf[used]).tocsr()
-        scales = _contrasts(features, labels) if contrast else np.ones(len(used))
-        features = (features * scales).tocsr()
-        features.indices, features.indptr = sparse.safely_cast_index_arrays(features, np.int32)
-        if logistic:
-            scale, learner = 1.0, LogisticRegression(C=cost, solver="newton-cg", tol=1e-3)
-        else:
-            scale, learner = MARGIN_SCALE, LinearSVC(C=cost, tol=0.1, dual=True, random_state=0)
-        learner.fit(features, labels)
-        evidence = np.zeros((len(idf), len(learner.coef_)), np.float32)
-        evidence[used] = scale * learner.coef_.T * (idf[used] * scales)[:, None]
-        return LinearModel(evidence, (idf**2).astype(np.float32), scale * learner.intercept_)
+        idf = (np.log(len(labels) / (1 + frequencies)) + 1) * (frequencies >= 2)
+        tf_idf = sparse.diags_array((counts @ idf**2).clip(min=1) ** -0.5) @ (counts * idf).tocsr()
+        evidence, biases = [], []
+        for scales in (np.ones(len(idf)), _contrasts(tf_idf, labels)):
+            features = (tf_idf * scales).tocsr()
+            features.indices, features.indptr = sparse.safely_cast_index_arrays(features, np.int32)
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                svm = LinearSVC(C=cost, max_iter=PASSES, dual=True, random_state=0).fit(features, labels)
+            evidence.append(svm.coef_.T * (idf * scales)[:, None])
+            biases.append(svm.intercept_)
+        return LinearModel(MARGIN_SCALE * np.mean(evidence, 0), idf**2, MARGIN_SCALE * np.mean(biases, 0))
 
     def logits(self, model: LinearModel) -> np.ndarray:
         """The model's logits for every comment."""

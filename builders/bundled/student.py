@@ -1,123 +1,95 @@
-"""A bundled model: a small ECMAG whose n-gram branch starts as an SVM, and which learns the teacher's answers."""
+"""A bundled model: a small ECMAG whose n-gram branch starts as the SVMs, and which learns the teacher's answers."""
 
-import json
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
+from torch.nn.functional import cross_entropy
 
-from ecmag.auto import ECMAGConfig, ECMAGForSequenceClassification, ECMAGTokenizer
-from ecmag.builders.bundled.corpus import Corpus
-from ecmag.builders.bundled.linear import NgramFeatures
-from ecmag.builders.bundled.optimisation import apply, optimise
-from ecmag.builders.bundled.teacher import LINEAR_SHARES, SVM_COSTS, Lesson, prior_offsets
-from ecmag.training.calibration import fit_temperature
+from ecmag.builders.bundled.corpus import Corpus, spell
+from ecmag.builders.bundled.designs import DESIGNS, config_of
+from ecmag.builders.bundled.lesson import Lesson
+from ecmag.builders.bundled.linear import LinearModel
+from ecmag.builders.bundled.optimisation import DEVICE, optimise, shuffled_batches
+from ecmag.builders.bundled.table import MODEL_LANGUAGES, OUR_LANGUAGES, TASKS
+from ecmag.builders.bundled.written import interchangeable
+from ecmag.modeling_ecmag import ECMAGForSequenceClassification
 
-# The word and n-gram tables' rows. They are nearly all of a model's size, so they follow the size of its data.
-BUCKETS = {"tamil": (2**17, 2**19), "malayalam": (2**16, 2**19), "kannada": (2**16, 2**18)}
-EPOCHS = 3
-# In characters of both spellings: about 100 words.
-MAX_LENGTH = 2048
 # Keeps the n-gram table's values below 1, where a usual learning rate can still fine-tune them.
 EVIDENCE_SCALE = 0.1
+# The weights of the further losses, beside that of the fused answer.
+VOTES, LANGUAGE, EVENNESS = 0.1, 0.5, 0.5
 
 
-def new_student(corpus: Corpus, language: str) -> ECMAGForSequenceClassification:
-    """Random branches beside the language's SVM."""
+def new_student(task: str, svm: LinearModel) -> ECMAGForSequenceClassification:
+    """Random branches beside the task's linear model."""
     torch.manual_seed(0)
-    word_buckets, ngram_buckets = BUCKETS[language]
-    config = ECMAGConfig(
-        encoder_type="ngram",
-        trainable_encoder_layers=-1,
-        word_buckets=word_buckets,
-        ngram_buckets=ngram_buckets,
-        branches=["cnnt", "mhgru", "ngram"],
-        filter_sizes=[1, 2, 3],
-        num_filters=32,
-        cnn_hidden_size=64,
-        attention_size=32,
-        attention_heads=2,
-        gru_input_size=32,
-        gru_hidden_size=24,
-        dropout=0.05,
-        logit_offsets=prior_offsets(corpus, language).tolist(),
-    )
-    model = ECMAGForSequenceClassification(config)
-    train = corpus.rows([language], "train")
-    svm = NgramFeatures(corpus, ngram_buckets).fit(train, corpus.labels[train], cost=SVM_COSTS[language])
-    # An n-gram that the SVM never saw may still gain evidence, but adds nothing to a comment's length.
+    model, count = ECMAGForSequenceClassification(config_of(task)), len(TASKS[task])
+    # An n-gram that the SVMs never saw may still gain evidence, but adds nothing to a comment's length.
     table = np.column_stack([svm.evidence * EVIDENCE_SCALE, svm.squared_idf * EVIDENCE_SCALE**2])
-    weight = LINEAR_SHARES[language] * len(config.branches)  # fusion starts as the branches' average
     with torch.no_grad():
         model.ecmag.encoder.word_embeddings.weight.normal_(std=0.02)
         model.ecmag.encoder.ngram_embeddings.weight.copy_(torch.from_numpy(table))
-        model.heads["ngram"].weight.copy_(weight * torch.eye(config.num_labels))
-        model.heads["ngram"].bias.copy_(weight * torch.from_numpy(svm.bias))
-    return model
+        model.heads["ngram"].weight.copy_(torch.eye(model.config.num_labels, count))
+        model.heads["ngram"].bias[:count] = torch.from_numpy(svm.bias)
+        model.fusion.weight[count:] = 0  # where the language alone decides other_language
+    return model.requires_grad_(True).to(DEVICE)
 
 
-def distil(model: ECMAGForSequenceClassification, corpus: Corpus, lesson: Lesson) -> None:
+def distil(model: ECMAGForSequenceClassification, task: str, lesson: Lesson, characters: list[str]) -> None:
     """Train the student on the teacher's probabilities."""
-    rng = np.random.default_rng(0)
-    targets = torch.zeros(len(corpus.table), model.config.num_labels)
-    targets[lesson.rows] = torch.from_numpy(lesson.targets)
+    design, corpus, encoder, rng = DESIGNS[task], Corpus(lesson.parts), model.ecmag.encoder, np.random.default_rng(0)
+    labels, languages = (torch.from_numpy(part).to(DEVICE) for part in lesson.answers)
+    unevenness = _unevenness(model, characters)
 
-    def loss(rows: np.ndarray) -> Tensor:
-        outputs, wanted = _run(model, corpus, rows), targets[rows]
-        # The sentiment must be right even where other_language takes nearly all the probability.
-        sentiment = nn.functional.normalize(wanted[:, :-1], p=1) * wanted[:, -1:]
-        # Each branch learns to answer alone too, or its vote in an explanation would mean nothing.
-        votes = -(outputs.branch_logits.mean(1) * wanted).sum(1).mean()
-        return (
-            nn.functional.cross_entropy(outputs.logits, wanted)
-            + 0.5 * nn.functional.cross_entropy(outputs.logits[:, :-1], sentiment)
-            + 0.1 * votes
+    def loss(rows: Tensor) -> Tensor:
+        states, mask = corpus.encode(encoder, rows)
+        kept = torch.rand_like(states[..., :1]) >= design.word_dropout * (mask.sum(1) > 5)[:, None, None]
+        outputs = model(
+            encoder_states=states * kept, attention_mask=mask, output_branch_logits=True, output_language_logits=True
         )
+        wanted = labels[rows]
+        total = cross_entropy(outputs.logits[:, : wanted.shape[1]], wanted)
+        if model.config.languages:
+            total = (
+                total + LANGUAGE * _language_loss(outputs.language_logits, languages[rows]) + EVENNESS * unevenness()
+            )
+            foreign = languages[rows, len(OUR_LANGUAGES) : len(MODEL_LANGUAGES)].sum(1, keepdim=True)
+            wanted = torch.cat([(1 - foreign) * wanted, foreign], 1)
+        # Each branch learns to answer alone too, or its vote in an explanation would mean nothing.
+        total = total - VOTES * (outputs.branch_logits.mean(1) * wanted).sum(1).mean()
+        return total * len(rows) / design.batch_size
 
-    encoder = model.ecmag.encoder
     branches = [weight for name, weight in model.named_parameters() if ".encoder." not in name]
     groups = [
-        {"params": branches, "lr": 5e-3, "weight_decay": 0.01},
-        {"params": encoder.word_embeddings.parameters(), "lr": 6e-3, "weight_decay": 0.05},
-        {"params": encoder.ngram_embeddings.parameters(), "lr": 1e-3, "weight_decay": 0},
+        {"params": branches, "lr": 4e-3, "weight_decay": 0.01},
+        {"params": encoder.word_embeddings.parameters(), "lr": design.word_rate, "weight_decay": 0.03},
+        {"params": encoder.ngram_embeddings.parameters(), "lr": design.evidence_rate, "weight_decay": 0},
     ]
+    batches = [rows for _ in range(design.epochs) for rows in shuffled_batches(corpus.lengths, design.batch_size, rng)]
     model.train()
-    optimise(groups, [rows for _ in range(EPOCHS) for rows in corpus.batches(lesson.rows, 512, rng)], loss)
+    optimise(groups, batches, loss)
     model.eval()
 
 
-def student_logits(model: ECMAGForSequenceClassification, corpus: Corpus, rows: np.ndarray) -> np.ndarray:
-    """The student's logits for these comments."""
-    return apply(lambda batch: _run(model, corpus, batch).logits, corpus, rows)
+def _language_loss(logits: Tensor, wanted: Tensor) -> Tensor:
+    """A comment with no language may be given any of ours, so that it keeps its sentiment."""
+    each = logits.log_softmax(1)
+    any_of_ours = each[:, : len(OUR_LANGUAGES)].logsumexp(1, keepdim=True)
+    return -(torch.cat([each, any_of_ours], 1) * wanted).sum(1).mean()
 
 
-def save_student(model: ECMAGForSequenceClassification, corpus: Corpus, language: str, folder: Path) -> None:
-    """Calibrate on dev, and save in float16 a model that computes in float32."""
-    dev = corpus.rows([language], "dev")
-    model.config.temperature = fit_temperature(student_logits(model, corpus, dev), corpus.labels[dev])
-    model.save_pretrained(folder, state_dict={name: weight.half() for name, weight in model.state_dict().items()})
-    ECMAGTokenizer(
-        vocab=[(token, -1.0) for token in corpus.vocabulary],
-        preprocessing={"preset": "phonetic", "language": language},
-        model_max_length=MAX_LENGTH,
-    ).save_pretrained(folder)
-    _leave_code_out(folder)
-    (folder / "model.safetensors").chmod(0o644)  # it is written private, and would be installed so
+def _unevenness(model: ECMAGForSequenceClassification, characters: list[str]) -> Callable[[], Tensor]:
+    """How far the words for groups of people are from meaning the same to the branches, and likewise the names."""
+    kinds = zip(*map(interchangeable, OUR_LANGUAGES), strict=True)
+    spelled = [spell([word for words in kind for word in words if " " not in word], characters) for kind in kinds]
+    ids = torch.from_numpy(np.concatenate([kind.characters for kind in spelled])).long().to(DEVICE)
+    sizes, config = [len(kind.word_lengths) for kind in spelled], model.config
 
+    def measure() -> Tensor:
+        vectors = model.ecmag.encoder.embed_words(ids)[0][1:]
+        words, _, evidence, _ = vectors.split([config.word_size, config.language_size, config.ngram_size, 1], 1)
+        return torch.stack([kind.var(0).mean() for part in (words, evidence) for kind in part.split(sizes)]).sum()
 
-def _leave_code_out(folder: Path) -> None:
-    """The package holds the code. A pointer to a copy would make `trust_remote_code=True` fail."""
-    for code in folder.glob("*.py"):
-        code.unlink()
-    path = folder / "tokenizer_config.json"
-    settings = json.loads(path.read_bytes())
-    del settings["auto_map"]
-    path.write_text(json.dumps(settings, indent=2) + "\n")
-
-
-def _run(model: ECMAGForSequenceClassification, corpus: Corpus, rows: np.ndarray) -> Any:
-    words, mask = corpus.words(rows)
-    states = corpus.encode(model.ecmag.encoder, words)
-    return model(encoder_states=states, attention_mask=mask, output_branch_logits=True)
+    return measure
