@@ -32,9 +32,9 @@ class Summary:
             else:
                 self.counts[label] += count
         if groups is not None:
-            for group, label in zip(groups, labels, strict=True):
+            for (group, label), count in Counter(zip(groups, labels, strict=True)).items():
                 if label is not None:
-                    self.groups[group][label] += 1
+                    self.groups[group.strip()][label] += count
 
     def __str__(self) -> str:
         lines = [f"Scored {plural(self.scored, 'comment')}."]
@@ -46,7 +46,7 @@ class Summary:
             rows = [["comments", *self.counts, printable(self.by)]]
             for group, counts in sorted(self.groups.items(), key=lambda item: -item[1].total()):
                 shares = [f"{counts[label]:,} ({counts[label] / counts.total():.0%})" for label in self.counts]
-                rows.append([f"{counts.total():,}", *shares, printable(group.strip()) or "(empty)"])
+                rows.append([f"{counts.total():,}", *shares, printable(group) or "(empty)"])
             lines += ["", *_align(rows)]
         return "\n".join(lines)
 

@@ -38,7 +38,8 @@ def find_dialect(source: Source) -> tuple[Dialect, Layout]:
     if not starts:
         layout = one_column_layout(head(source, Dialect(ONE_COLUMN, newline), skipped), source)
         return Dialect(ONE_COLUMN, newline, quoted=layout.has_header or source.suffix in TABLE_SUFFIXES), layout
-    dialect, start = max(starts.items(), key=lambda item: item[1].rank[:3])
+    on_top = {dialect: start for dialect, start in starts.items() if start.names_text and not start.above}
+    dialect, start = max((on_top or starts).items(), key=lambda item: item[1].rank[:3])
     if (
         dialect.delimiter != "\t"
         and _is_spaced(start.row.cells)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from statistics import median_low
 from typing import NamedTuple
 
 from ecmag.tables.columns import is_text_name
@@ -26,7 +25,7 @@ class Layout(NamedTuple):
 def table_layout(start: Start, source: Source) -> Layout:
     """Several columns, under their header if they have one. Where that is unclear, ask."""
     options, row = source.options, start.row
-    if start.votes <= 0 and median_low(row.width for row in [row, *start.below]) == 1:
+    if start.votes <= 0 and row.width == 1 and 2 * sum(row.width == 1 for row in start.below) > len(start.below):
         layout = one_column_layout([*start.above, row], source)  # with a stray cell beside it
         return layout._replace(columns=layout.columns + [""] * (len(row.cells) - 1))
     if start.above and not _is_title(start):

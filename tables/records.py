@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import chain, islice, tee
 from typing import Any, NamedTuple
 
-from ecmag.tables.cells import MAX_CELL_LENGTH, TOO_LONG
+from ecmag.tables.cells import MAX_CELL_LENGTH, TOO_LONG, kind_of
 from ecmag.tables.notices import Log
 from ecmag.tables.source import ONE_COLUMN, Source
 
@@ -48,15 +48,17 @@ def read_records(source: Source, dialect: Dialect, after: int, log: Log) -> Iter
                 records.append(cells)
                 if extra := before + reader.line_num - number:
                     more = list(islice(lines, extra))
-                    if _are_rows(more, dialect.delimiter, len(cells)):
+                    if _are_rows([line, *more], dialect.delimiter, cells):
                         log.add_row(number, "suspect", _SWALLOWED)
                     number, size = number + extra, size + sum(map(len, more))
                 if size > _BLOCK_CHARACTERS:
                     yield numbers, records
                     numbers, records, size = [], [], 0
             break
-        except csv.Error:  # this line's quote encloses no cell: take it as a character, and carry on from the next
+        except csv.Error as error:  # this line's quote encloses no cell: take it as a character, and carry on
             number += 1
+            if "field limit" in str(error) and (dialect.delimiter, source.suffix) == (",", ".csv"):
+                raise log.error(number, f"{TOO_LONG} Or is its quote not closed?") from error
             numbers.append(number)
             try:
                 records += dialect._replace(quoted=False).split(islice(lines, 1))
@@ -84,9 +86,14 @@ def _lines(source: Source, dialect: Dialect) -> Iterator[list[str]]:
             yield lines
 
 
-def _are_rows(lines: list[str], delimiter: str, width: int) -> bool:
-    """Whether the lines that a quote took in have a row's cells, and are not just sentences with commas."""
-    if width == 1:  # a comment of many lines mostly has paragraphs
-        return len(lines) >= 3 and not any(map(str.isspace, lines))
+def _are_rows(lines: list[str], delimiter: str, cells: list[str]) -> bool:
+    """Whether each of a record's lines could be a row by itself, and is not just a sentence with commas."""
+    if len(cells) == 1:  # a comment of many lines mostly has paragraphs
+        return len(lines) > 3 and not any(map(str.isspace, lines))
     rows = [line.split(delimiter) for line in lines if not line.isspace()]
-    return all(len(cells) >= width and (cells[0].isdecimal() or not cells[1].startswith(" ")) for cells in rows)
+    if any(len(row) < len(cells) for row in rows):
+        return False
+    for end in (0, -1):
+        if "\n" not in cells[end] and (kind := kind_of(cells[end])) in ("figure", "code"):
+            return all(kind_of(row[end]) == kind for row in rows)
+    return not any(row[1].startswith(" ") for row in rows)

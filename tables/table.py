@@ -138,9 +138,11 @@ class Table:
         if (html := self._html_index) is not None:
             plain = [""] * len(texts) if html == self.text_index else texts
             texts = [text or from_html(shown) for text, shown in zip(plain, self.texts(chunk, html), strict=True)]
-        if lost := [place for place, text in enumerate(texts) if "??" in text and is_destroyed(text)]:
-            texts = list(texts)
-            for place in lost:
+        texts = list(texts)
+        for place in [place for place, text in enumerate(texts) if "??" in text or not text.strip()]:
+            if not texts[place].strip():
+                self.log.add_row(chunk.numbers[place], "left_out", "no label, as there is no text.")
+            elif is_destroyed(texts[place]):
                 self.log.add_row(chunk.numbers[place], "left_out", DESTROYED)
                 texts[place] = ""
         return texts

@@ -192,6 +192,7 @@ REFUSALS = {
     "empty.csv": ("", "is empty"),
     "long cell.csv": (f"id,text\n1,ok\n{LONG},ok\n", "line 3: a cell may hold 100,000"),
     "longer cell.csv": (f'id,text\n1,ok\n2,"{LONG * 30}"\n', "line 3: a cell may hold 100,000"),
+    "tall cell.csv": ('id,text\n1,"' + "a\n" * 80_000 + '"\n', "line 2: a cell may hold 100,000"),
     "long cell.txt": (f"ok\n{LONG}\n", "line 2: a cell may hold 100,000"),
     "long cell.json": (json.dumps(["ok", LONG]), "record 2: a cell may hold 100,000"),
     "long cell.parquet": (parquet(text=["ok", LONG]), "row 2: a cell may hold 100,000"),
@@ -236,6 +237,7 @@ def test_rows_with_no_label_are_left_out_and_counted(save):
         ('id,text\n1,"BGM\n2,dull, slow\n3,end"\n', ["BGM\n2,dull, slow\n3,end"], "line 2: a quote opens here"),
         ('text\n"a\nb\nc\nd"\n', ["a\nb\nc\nd"], "line 2: a quote opens here"),
         ("id,text\n1,aama\nid,text\n2,illa\n", ["aama", "illa"], "line 3: left out, as it repeats the header"),
+        ("id,text\n1,aama\nTotal,\n", ["aama", ""], "line 3: no label, as there is no text"),
         ("id,text\n1,aama\n,\n", ["aama"], "line 3: left out, as there is nothing but delimiters"),
         ("id,text\n1,???\n2,??? ?????\n3,yen???\n4,???????\n", ["???", "", "yen???", ""], 'lines 3, 5: .*"CSV UTF-8"'),
         ("When,Saapadu eppadi?,Feedback\n1,uppu jaasthi,nandri\n", ["nandri"], "also be in 'Saapadu eppadi"),
@@ -244,6 +246,11 @@ def test_rows_with_no_label_are_left_out_and_counted(save):
 def test_what_was_done_to_a_file_is_a_notice(save, content, texts, notice):
     assert comments(save(content)) == texts
     assert re.search(notice, said(save(content)))
+
+
+@pytest.mark.parametrize("content", ['id,text\n1,"BGM\nsongs,story"\n', 'text,likes\n"BGM\nsongs",2\n'])
+def test_a_comment_of_several_lines_is_not_suspected(save, content):
+    assert "quote" not in said(save(content))
 
 
 def test_a_clean_file_gets_one_line_however_often_it_is_read(save):
