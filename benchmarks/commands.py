@@ -1,4 +1,4 @@
-"""Seconds for each command and Python entry point, start-up included, and `predict` on a million rows."""
+"""Seconds for each command and Python entry point, start-up included."""
 
 import argparse
 import os
@@ -10,8 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
-from peers import ecmag_model, read
-from speed import seconds, youtube_comments
+from peers import read
+from speed import youtube_comments
 
 from ecmag import LANGUAGES
 
@@ -80,29 +80,16 @@ def start_up(folder: Path) -> None:
     print(f"| `ecmag export` | {run(ECMAG, 'export', 'tamil', '-o', folder / 'onnx')[0]:.2f} |")
 
 
-def million_rows(data: Path, folder: Path) -> None:
-    """`ecmag predict` beside `Classifier.predict` on the same rows."""
-    comments, predict = youtube_comments(data, 1_000_000), ecmag_model("tamil")
-    print("| Rows | `Classifier.predict`, rows a second | `ecmag predict`, rows a second | Its peak MB |")
-    print("|---|---|---|---|")
-    for size in (100_000, 1_000_000):
-        pd.DataFrame({"id": range(size), "text": comments[:size]}).to_csv(folder / "rows.csv", index=False)
-        elapsed, peak = run(ECMAG, "predict", folder / "rows.csv", "-o", folder / "scored.csv")
-        print(f"| {size:,} | {size / seconds(predict, comments[:size]):,.0f} | {size / elapsed:,.0f} | {peak:.0f} |")
-
-
 def main() -> None:
     """Print a Markdown table."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("table", choices=["start-up", "sizes", "million"])
+    parser.add_argument("table", choices=["start-up", "sizes"])
     parser.add_argument("--data", type=Path, default=os.environ.get("ECMAG_DATA", "."), help="holds fire2021/")
     parser.add_argument("--languages", nargs="+", choices=LANGUAGES, default=LANGUAGES)
     args = parser.parse_args()
     with TemporaryDirectory() as folder:
         if args.table == "start-up":
             start_up(Path(folder))
-        elif args.table == "million":
-            million_rows(args.data, Path(folder))
         else:
             print("| Entry point | Language | 1 comment | 1,000 | 100,000 |\n|---|---|---|---|---|")
             for language in args.languages:

@@ -93,7 +93,8 @@ def _are_rows(lines: list[str], delimiter: str, cells: list[str]) -> bool:
     rows = [line.split(delimiter) for line in lines if not line.isspace()]
     if any(len(row) < len(cells) for row in rows):
         return False
-    for end in (0, -1):
-        if "\n" not in cells[end] and (kind := kind_of(cells[end])) in ("figure", "code"):
-            return all(kind_of(row[end]) == kind for row in rows)
+    if "\n" not in cells[0] and kind_of(cells[0]) != "words":  # an id or a date, unlike the numbers of a list
+        return all(kind_of(row[0]) == kind_of(cells[0]) and len(row[0]) >= len(cells[0]) - 2 for row in rows)
+    if kind_of(cells[-1]) == "figure":
+        return all(kind_of(row[-1]) == "figure" for row in rows)
     return not any(row[1].startswith(" ") for row in rows)

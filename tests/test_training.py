@@ -266,6 +266,18 @@ def test_a_frozen_encoder_sees_each_comment_once_and_gives_the_uncached_result(r
     torch.testing.assert_close(weights(cached), weights(uncached), atol=1e-3, rtol=0)
 
 
+def test_the_cache_is_private_and_unlabelled_rows_are_left_out(adapt, tmp_path, caplog):
+    (tmp_path / "cache" / "ecmag").mkdir(0o755, parents=True)
+    adapt(train_file=write_csv(tmp_path / "gaps.csv", [*ROWS, ("not read yet", "")]), num_train_epochs=1)
+    assert (tmp_path / "cache" / "ecmag").stat().st_mode & 0o777 == 0o700
+    assert "left out 1 row with no label" in caplog.text
+
+
+def test_two_training_files_are_refused_and_not_half_ignored(flags):
+    with pytest.raises(ECMAGError, match="given twice"):
+        train([*flags(), "--train-file", "more.csv"])
+
+
 def test_cached_states_are_not_reused_after_a_change(run, encoded, tiny_encoder, tmp_path):
     encoder = shutil.copytree(tiny_encoder, tmp_path / "encoder")
     run(model_name_or_path=encoder, max_steps=1)

@@ -13,6 +13,7 @@ from ecmag.training.arguments import RUN_DEFAULTS, DataArguments, ModelArguments
 from ecmag.training.starting_point import is_ecmag_checkpoint
 
 RECIPES = Path(__file__).parents[1] / "recipes"
+_FILE_FLAGS = ("__train_file", "__validation_file", "__test_file")
 USAGE = "accelerate launch -m ecmag.train [--recipe RECIPE] --train_file FILE --output_dir FOLDER [flags]"
 
 
@@ -23,6 +24,10 @@ def parse_arguments(argv: Sequence[str]) -> tuple[ModelArguments, DataArguments,
     parser.add_argument("--recipe", help=f"A YAML file of flags, or one of {_packaged_names()}.")
 
     recipe = parser.parse_args(argv).recipe
+    # A later flag overrides an earlier one, as it does a recipe. Two files, though, are both meant to be read.
+    files = [flag for word in argv if (flag := word.partition("=")[0].replace("-", "_")) in _FILE_FLAGS]
+    if len(set(files)) < len(files):
+        raise ECMAGError("A file's flag is given twice. Put those files in a folder, and give that once.")
     flags = [*(_read_recipe(recipe, parser) if recipe else ()), *argv]
     start = parser.parse_args(flags).model_name_or_path
     base = _read_recipe("adapt" if start and is_ecmag_checkpoint(start) else "paper", parser)
