@@ -3,9 +3,11 @@
 import io
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import islice
 
-from ecmag.tables.cells import NUMBER, filled_width
+from ecmag.errors import ECMAGError
+from ecmag.tables.cells import NUMBER
 from ecmag.tables.columns import is_detail, is_text_name
 from ecmag.tables.headers import Row, Start, find_start, sounds_like_comment
 from ecmag.tables.layout import Layout, corpus_layout, one_column_layout, table_layout
@@ -51,9 +53,12 @@ def find_dialect(source: Source) -> tuple[Dialect, Layout]:
 
 
 def head(source: Source, dialect: Dialect, after: int) -> list[Row]:
-    """A first look, which leaves no notices."""
-    blocks = islice(read_records(source, dialect, after, Log(source.name)), _HEAD_BLOCKS)
-    return [Row(number, cells) for block in blocks for number, cells in zip(*block, strict=True) if filled_width(cells)]
+    """A first look, which leaves no notices. Any fault is reported when the rows are read in earnest."""
+    rows: list[Row] = []
+    with suppress(ECMAGError):  # by the wrong delimiter, a long line is one cell that is too long
+        for numbers, records in islice(read_records(source, dialect, after, Log(source.name)), _HEAD_BLOCKS):
+            rows += (row for row in map(Row, numbers, records) if row.width)
+    return rows
 
 
 def _is_table(start: Start, delimiter: str, source: Source) -> bool:

@@ -28,9 +28,13 @@ class Dialect(NamedTuple):
 
     def split(self, lines: Iterator[str]) -> Any:
         """A reader of these lines, which are escaped as `_lines` gives them."""
-        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
         return csv.reader(
-            lines, delimiter=self.delimiter, quoting=quoting, skipinitialspace=self.spaced, escapechar="\\", strict=True
+            lines,
+            delimiter=self.delimiter,
+            quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
+            skipinitialspace=self.spaced,
+            escapechar="\\",
+            strict=True,
         )
 
 
@@ -58,6 +62,7 @@ def read_records(source: Source, dialect: Dialect, after: int, log: Log) -> Iter
         except csv.Error as error:  # this line's quote encloses no cell: take it as a character, and carry on
             number += 1
             if "field limit" in str(error) and (dialect.delimiter, source.suffix) == (",", ".csv"):
+                yield numbers, records  # a first look needs the header
                 raise log.error(number, f"{TOO_LONG} Or is its quote not closed?") from error
             numbers.append(number)
             try:

@@ -50,11 +50,8 @@ class Several(Table):
     @property
     def text_index(self) -> int:
         """The first file's column of comments. It asks of every file, so that no question comes after the work."""
-        names = [
-            [*distinct_names(table.columns), *table.fields[len(table.columns) :]][table.text_index]
-            for table in self.tables
-        ]
-        return self.fields.index(names[0])
+        first, *_ = [distinct_names(table.fields)[table.text_index] for table in self.tables]
+        return self.fields.index(first)
 
     @property
     def notices(self) -> list[Notice]:

@@ -68,8 +68,8 @@ class _Sheet:
         # calamine's range ends at the last value, and a formula may have none.
         corners = [corner for corner in (self.sheet.start, self.sheet.end) if corner]
         corners += [(number - 1, index) for number, row in self.extras.texts.items() for index in row]
-        rows, columns = zip(*corners or [(-1, 0)], strict=True)
-        self.left, self.width, self.height = min(columns), max(columns) - min(columns) + 1, max(rows) + 1
+        places, columns = zip(*corners or [(-1, 0)], strict=True)
+        self.left, self.width, self.height = min(columns), max(columns) - min(columns) + 1, max(places) + 1
         self.merged: dict[int, list[tuple[int, int]]] = {}  # by its top row's number: a range's column and last row
         blocks = in_blocks(islice(self._rows(source.options.skip_rows or 0), _HEAD_ROWS))
         rows = (row for block in blocks for row in zip(block.numbers, *map(_values, block.columns), strict=True))

@@ -218,6 +218,10 @@ def test_the_longest_cell_is_read(save):
     assert comments(save(f"id,text\n1,{LONG[1:]}\n")) == [LONG[1:]]
 
 
+def test_a_line_may_be_longer_than_a_cell(save):
+    assert comments(save(f"text,a,b\n{LONG[1:]},{LONG[1:]},{LONG[1:]}\n")) == [LONG[1:]]
+
+
 def test_chunks_are_bounded_in_characters(save):
     with open_table(save(("a" * 10_000 + "\n") * 1000, "long.txt")) as table:
         sizes = [len(chunk.numbers) for chunk in table.chunks(size=1000)]
