@@ -27,24 +27,26 @@ def hash_words(characters: Tensor, config: ECMAGConfig) -> HashedWords:
     """Hash a flat run of character ids, in which each word opens with WORD_START."""
     # One more WORD_START closes the last word, and the others give every position a full window.
     window = nn.functional.pad(characters, (0, config.max_ngram_length), value=WORD_START)
-    count = characters.shape[0] + 1
     is_letter = (window >= config.first_letter_id) | (window == UNKNOWN)
-    is_start = window[:count] == WORD_START
+
+    def shifted(values: Tensor, shift: int) -> Tensor:
+        return values[shift : (shift + 1 - config.max_ngram_length) or None]
 
     # For each length, the hash of the n-gram at each position, and whether all but its two ends are letters.
-    hashes, is_ngram = [window[:count]], [~is_start]
-    unbroken = torch.arange(count, device=characters.device) < count - 1
+    is_start = shifted(window, 0) == WORD_START
+    hashes, is_ngram = [shifted(window, 0)], [~is_start]
+    unbroken = nn.functional.pad(characters >= 0, (0, 1))  # only the closing position starts nothing
     for shift in range(1, config.max_ngram_length):
-        hashes.append((hashes[-1] * MULTIPLIER + window[shift : shift + count]) & HASH_MASK)
+        hashes.append((hashes[-1] * MULTIPLIER + shifted(window, shift)) & HASH_MASK)
         is_ngram.append(unbroken)
-        unbroken = unbroken & is_letter[shift : shift + count]
+        unbroken = unbroken & shifted(is_letter, shift)
 
     shortest = config.min_ngram_length - 1
     kept = torch.stack(is_ngram[shortest:], 1)
-    ngrams = torch.stack(hashes[shortest:], 1).masked_select(kept)
+    ngrams = torch.stack(hashes[shortest:], 1).view(-1)[kept.view(-1).nonzero()[:, 0]]
     counts = kept.sum(1)
     offsets = (counts.cumsum(0) - counts)[is_start.nonzero()[:, 0]]
-    return HashedWords(ngrams, offsets, _hash_sounds(hashes[1], is_letter[:count], is_start))
+    return HashedWords(ngrams, offsets, _hash_sounds(hashes[1], shifted(is_letter, 0), is_start))
 
 
 def _hash_sounds(letter_pairs: Tensor, is_letter: Tensor, is_start: Tensor) -> Tensor:

@@ -47,13 +47,15 @@ class WindowProduct(nn.Module):
     def __init__(self, convolution: nn.Conv1d) -> None:
         super().__init__()
         self.weight, self.bias, [self.width] = convolution.weight, convolution.bias, convolution.kernel_size
+        self.out_channels, self.window_size = convolution.out_channels, self.width * convolution.in_channels
 
     def forward(self, channels: Tensor) -> Tensor:
         states = channels.transpose(1, 2)
-        count = states.shape[1] - self.width + 1
-        windows = torch.cat([states[:, shift : shift + count] for shift in range(self.width)], 2)
-        responses = nn.functional.linear(windows.flatten(0, 1), self.weight.transpose(1, 2).flatten(1), self.bias)
-        return responses.view(states.shape[0], count, -1).transpose(1, 2)
+        starts = torch.arange(states.shape[1] - (self.width - 1))
+        windows = states[:, starts[:, None] + torch.arange(self.width)] if self.width > 1 else states
+        weight = self.weight.transpose(1, 2).flatten(1)
+        responses = nn.functional.linear(windows.reshape(-1, self.window_size), weight, self.bias)
+        return responses.view(states.shape[0], -1, self.out_channels).transpose(1, 2)
 
 
 class _Bags(nn.Module):
@@ -78,8 +80,9 @@ class PaddedBags(_Bags):
     """Ten times as fast, for bags of like size."""
 
     def forward(self, ids: Tensor, offsets: Tensor) -> Tensor:
-        sizes = torch.cat([offsets[1:], offsets.new_zeros(1) + ids.shape[0]]) - offsets
+        # Words end with an empty bag, so the last offset is the number of ids.
+        sizes = nn.functional.pad(offsets[1:] - offsets[:-1], (0, 1))
         steps = torch.arange(sizes.max().clamp(min=1))  # type: ignore[call-overload]
-        padded = torch.cat([ids, torch.zeros_like(steps)])[offsets[:, None] + steps]
+        padded = torch.cat([ids, steps * 0])[offsets[:, None] + steps]
         is_real = (steps < sizes[:, None]).to(self.weight.dtype)
         return (is_real[:, None] @ nn.functional.embedding(padded, self.weight)).flatten(1)

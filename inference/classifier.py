@@ -16,7 +16,7 @@ from ecmag.errors import ECMAGError
 from ecmag.inference.backends import load_backend
 from ecmag.inference.backends.outputs import Outputs
 from ecmag.inference.explanation import Explanation, explain_all
-from ecmag.inference.results import Prediction, Scores
+from ecmag.inference.results import Prediction, Scores, softmax
 
 OTHER_LANGUAGE = "other_language"
 
@@ -61,21 +61,21 @@ class Classifier:
         comments = _as_comments(texts)
         # With no comments, one stands in to give the arrays their shapes.
         outputs, count = self.backend(comments or [""]), len(comments)
-        fused, *votes = self._probabilities(outputs.logits[:count]).swapaxes(0, 1)
-        languages = self._languages(outputs)
-        branches = dict(zip(self.branches, votes, strict=True))
-        return Scores(fused, languages and languages[:count], outputs.cut[:count], branches)
+        logits, languages = outputs.logits[:count], self._languages(outputs)
+        if not self.other_language and OTHER_LANGUAGE in self.labels:
+            logits[..., self.labels.index(OTHER_LANGUAGE)] = -np.inf
+        votes = {name: logits[:, column] for column, name in enumerate(self.branches, 1)}
+        return Scores(softmax(logits[:, 0]), languages and languages[:count], outputs.cut[:count], votes)
 
     def predict(self, texts: str | Iterable[str]) -> list[Prediction]:
         """One prediction for each comment, in order."""
-        scores, labels = self.score(texts), self.labels
+        scores = self.score(texts)
+        labels = map(self.labels.__getitem__, scores.probabilities.argmax(1).tolist())
         # Rows made one at a time, since a list for each would set off Python's garbage collector.
         rows = zip(*scores.probabilities.T.tolist(), strict=True)
-        languages = scores.languages or repeat(None)
-        return [
-            Prediction(labels[best], row[best], dict(zip(labels, row, strict=True)), language)
-            for best, row, language in zip(scores.probabilities.argmax(1).tolist(), rows, languages, strict=False)
-        ]
+        by_label = map(dict, map(zip, repeat(self.labels), rows))
+        confidences, languages = scores.probabilities.max(1).tolist(), scores.languages or repeat(None)
+        return list(map(Prediction._make, zip(labels, confidences, by_label, languages, strict=False)))
 
     def predict_proba(self, texts: str | Iterable[str]) -> np.ndarray:
         """A row of probabilities for each comment, in the order of `labels`."""
@@ -89,18 +89,11 @@ class Classifier:
         """Each word's weight for the predicted label, and each branch's vote."""
         return next(explain_all(self, [text]))
 
-    def _probabilities(self, logits: np.ndarray) -> np.ndarray:
-        logits = logits.astype(np.float64)
-        if not self.other_language and OTHER_LANGUAGE in self.labels:
-            logits[..., self.labels.index(OTHER_LANGUAGE)] = -np.inf
-        odds = np.exp(logits - logits.max(2, keepdims=True))
-        return odds / odds.sum(2, keepdims=True)
-
     def _languages(self, outputs: Outputs) -> list[str] | None:
         if outputs.language_logits is None:
             return None
-        names = np.array(self.languages, object)[outputs.language_logits.argmax(1)]
-        return np.where(outputs.has_words, names, "").tolist()
+        best = zip(outputs.language_logits.argmax(1).tolist(), outputs.has_words.tolist(), strict=True)
+        return [self.languages[index] if has_words else "" for index, has_words in best]
 
 
 def _as_comments(texts: str | Iterable[str]) -> list[str]:

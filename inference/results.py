@@ -1,6 +1,7 @@
 """What a classifier answers."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -25,5 +26,18 @@ class Scores:
     languages: list[str] | None
     # Whether the model read less than the whole comment.
     cut: np.ndarray
-    # Each branch's own probabilities, before fusion and calibration.
-    branches: dict[str, np.ndarray]
+    # Each branch's own log-probabilities, before fusion and calibration.
+    branch_logits: dict[str, np.ndarray]
+
+    @cached_property
+    def branches(self) -> dict[str, np.ndarray]:
+        """Each branch's own probabilities."""
+        return {name: softmax(logits) for name, logits in self.branch_logits.items()}
+
+
+def softmax(logits: np.ndarray) -> np.ndarray:
+    """Each row's probabilities, in float64."""
+    # NumPy is slow along short rows, so each label's logits are put side by side.
+    columns = logits.T.astype(np.float64, order="C")
+    odds = np.exp(columns - columns.max(0))
+    return (odds / odds.sum(0)).T

@@ -1,21 +1,15 @@
 """Many comments as rows of one list of distinct words, so that a word's work is done once."""
 
+from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from itertools import chain, count, filterfalse, islice
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, count, islice
 from typing import NamedTuple
 
 import numpy as np
 
 from ecmag.checkpoint_format import UNKNOWN, WORD_START
 from ecmag.preprocessing.phonetic import MAX_CHUNK_LENGTH, Speller, is_cut_short
-
-# Rows are kept as the bytes of 64-bit integers, since joining bytes is far faster than joining lists.
-ROW_BYTES = 8
-# No run of rows holds these bytes: a row's last byte is always 0.
-CHUNK_END = b"\xff" * ROW_BYTES
-# How many comments' pieces `index_words` holds at a time.
-COMMENTS_A_STEP = 4096
 
 
 class WordIndex(NamedTuple):
@@ -32,57 +26,86 @@ class Lexicon:
 
     def __init__(self, speller: Speller) -> None:
         self.speller = speller
-        self.words: list[str] = []
+        # Row 0 is no word. It marks the end of a chunk.
+        self.words = [""]
         # The characters of the chunks that it remembers.
         self.size = 0
-        self._rows_of_chunk: dict[str, bytes] = {}
-        self._row_of_word = {"\n": CHUNK_END}
+        self._chunk_numbers, self._word_rows = _Numbering(), _Numbering()
+        self._word_rows.number(["\n"])
+        # Chunk `i` is the words `rows[ends[i] + 1 : ends[i + 1]]`.
+        self._rows, self._ends = array("q", [0]), array("q", [0])
 
-    def index(self, texts: list[str]) -> tuple[WordIndex, list[int]]:
+    def index(self, texts: Iterable[str]) -> tuple[WordIndex, list[int]]:
         """The comments' words, and which comments hold a chunk that is too long to be spelled whole."""
-        repaired = list(map(self.speller.repair, texts))
-        comments = list(map(str.split, repaired))
-        if unseen := dict.fromkeys(filterfalse(self._rows_of_chunk.__contains__, chain.from_iterable(comments))):
-            self._learn(list(unseen))
-        look_up = self._rows_of_chunk.__getitem__
-        packed = [b"".join(map(look_up, chunks)) for chunks in comments]
-        counts = np.fromiter(map(len, packed), np.int64, len(packed)) // ROW_BYTES
-        rows = np.frombuffer(bytearray().join(packed), "<i8")
-        cut = [at for at, text in enumerate(repaired) if len(text) > MAX_CHUNK_LENGTH and is_cut_short(comments[at])]
-        return WordIndex(self.words, rows, counts.cumsum() - counts, counts), cut
+        chunks_so_far, cut_short = [0], []
+
+        def comments() -> Iterator[list[str]]:
+            # Each list is dropped at once, which keeps the work in the cache and spares the garbage collector.
+            for text in map(self.speller.repair, texts):
+                chunks = text.split()
+                if len(text) > MAX_CHUNK_LENGTH and is_cut_short(chunks):
+                    cut_short.append(len(chunks_so_far) - 1)
+                chunks_so_far.append(chunks_so_far[-1] + len(chunks))
+                yield chunks
+
+        chunks, unseen = self._chunk_numbers.number(chain.from_iterable(comments()))
+        if unseen:
+            self._learn(unseen)
+        ends = np.frombuffer(self._ends, np.int64)
+        firsts = ends[chunks] + 1
+        sizes = ends[chunks + 1] - firsts
+        bounds = running_totals(sizes)[chunks_so_far]
+        rows = np.frombuffer(self._rows, np.int64)[spans(firsts, sizes)]
+        return WordIndex(self.words, rows, bounds[:-1], bounds[1:] - bounds[:-1]), cut_short
 
     def add(self, spelled: str) -> int:
-        """The new row of a word that no chunk spells."""
-        self.words.append(spelled)
-        self.size += len(spelled) + 1
-        return len(self.words) - 1
+        """The row of a piece of a spelled word."""
+        [row], unseen = self._word_rows.number([f" {spelled}"])  # no typed word holds a space
+        if unseen:
+            self.words.append(spelled)
+            self.size += len(unseen[0])
+        return row
 
     def _learn(self, chunks: list[str]) -> None:
-        words = self.speller.split_chunks(chunks)
-        if unseen := list(dict.fromkeys(filterfalse(self._row_of_word.__contains__, words))):
-            rows = np.arange(len(self.words), len(self.words) + len(unseen), dtype="<i8")
-            self._row_of_word.update(zip(unseen, rows.view(f"V{ROW_BYTES}").tolist(), strict=True))
+        rows, unseen = self._word_rows.number([*self.speller.split_chunks(chunks), "\n"])
+        if unseen:
             self.words += self.speller.spell_words(unseen)
-        packed = b"".join(map(self._row_of_word.__getitem__, words))
-        self._rows_of_chunk.update(zip(chunks, packed.split(CHUNK_END), strict=True))
+        self._ends.frombytes(((rows == 0).nonzero()[0] + len(self._rows)).tobytes())
+        self._rows.frombytes(rows.tobytes())
         self.size += sum(map(len, chunks))
 
 
+class _Numbering:
+    """Numbers strings from 0, as they first appear."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = defaultdict(count().__next__)
+
+    def number(self, items: Iterable[str]) -> tuple[np.ndarray, list[str]]:
+        """The items' numbers, and the items that are new, in order."""
+        known = len(self._numbers)
+        numbers = np.fromiter(map(self._numbers.__getitem__, items), np.int64)
+        return numbers, list(islice(reversed(self._numbers), len(self._numbers) - known))[::-1]
+
+
 def index_words(texts: Iterable[str], speller: Speller) -> WordIndex:
-    """Any number of comments, with each distinct spelling listed once."""
-    lexicon, remaining = Lexicon(speller), iter(texts)
-    steps = [lexicon.index([])[0]]
-    while step := list(islice(remaining, COMMENTS_A_STEP)):
-        steps.append(lexicon.index(step)[0])
-    numbers: dict[str, int] = defaultdict(count().__next__)
-    merged = np.fromiter(map(numbers.__getitem__, lexicon.words), np.int64)
-    rows, counts = np.concatenate([step.rows for step in steps]), np.concatenate([step.counts for step in steps])
-    return WordIndex(list(numbers), merged[rows], counts.cumsum() - counts, counts)
+    """Some comments on their own, with each distinct spelling listed once."""
+    index, _ = Lexicon(speller).index(texts)
+    merged, words = _Numbering().number(index.words[1:])
+    return index._replace(words=words, rows=merged[index.rows - 1])
+
+
+def running_totals(values: np.ndarray) -> np.ndarray:
+    """The sum of the values before each place, and then of them all."""
+    totals = np.zeros(len(values) + 1, np.int64)
+    values.cumsum(out=totals[1:])
+    return totals
 
 
 def spans(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """The ranges that begin at `starts`, end to end."""
-    return np.arange(sizes.sum()) + np.repeat(starts - (sizes.cumsum() - sizes), sizes)
+    shifts = (starts + sizes - sizes.cumsum()).repeat(sizes)
+    return shifts + np.arange(len(shifts))
 
 
 class SpelledWords:

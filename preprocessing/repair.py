@@ -21,7 +21,9 @@ PLAIN_LETTERS = dict(zip("ᴀʙᴄᴅᴇꜰɢʜɪᴊᴋʟᴍɴᴏᴘꞯʀꜱᴛ�
 PLAIN_LETTERS |= {chr(a + at): letter for a in (0x249C, 0x1F150, 0x1F170) for at, letter in enumerate(ALPHABET)}
 # Soft hyphens, word joiners, direction marks, and the strokes that underline or strike out letters.
 INVISIBLE = "\xad\u034f\u0332-\u0338\u202a-\u202e\u2060-\u2069"
-DECORATION = re.compile(f"[{''.join(PLAIN_LETTERS)}{INVISIBLE}]")
+# As two ranges, the letters beyond U+FFFF take a tenth of the time to search for.
+LOW_LETTERS = "".join(letter for letter in PLAIN_LETTERS if letter <= "\uffff")
+DECORATION = re.compile(f"[{LOW_LETTERS}\U0001f150-\U0001f169\U0001f170-\U0001f189{INVISIBLE}]")
 
 # Older Malayalam text builds its final consonants with a joiner, and "au" and "nta" have several spellings.
 STANDARD_MALAYALAM = {

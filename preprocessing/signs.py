@@ -28,8 +28,8 @@ EMOTICON = re.compile(
 
 STARS = 5
 FULL, EMPTY = "★", "☆"
-# Not within a date or a longer number.
-FRACTION = re.compile(r"(?<![\d/])(?<!\d\.)(\d{1,5}(?:\.\d{1,2})?)/(5|10|100)(?![\w/]|\.\d)")
+# Not within a date or a longer number. A search is far quicker when its pattern opens with a character.
+FRACTION = re.compile(r"(\d(?<![\d/].)(?<!\d\..)\d{0,4}(?:\.\d{1,2})?)/(5|10|100)(?![\w/]|\.\d)")
 # One star alone is more often an ornament than a rating.
 STAR_ROW = re.compile("[★⭐](?=[★⭐☆])[★⭐]*+☆*+")
 

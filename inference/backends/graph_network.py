@@ -21,8 +21,9 @@ class GraphNetwork:
     def __init__(self, folder: Path, settings: Mapping[str, Any], graphs: GraphFiles) -> None:
         self.threads = min(usable_cores(), MOST_THREADS)
         self._offsets, self._temperature = _calibration(folder, settings)
+        # A copy, even of float32: NumPy asks for huge pages, which make looking up rows quicker.
         weights = {
-            WEIGHT_PREFIX + name: file.get_tensor(name).astype(np.float32, copy=False)
+            WEIGHT_PREFIX + name: file.get_tensor(name).astype(np.float32)
             for name, file in open_weights(folder).items()
         }
         layers = {name: weight for name, weight in weights.items() if not name.startswith(WEIGHT_PREFIX + TABLES)}

@@ -1,7 +1,7 @@
 """The fast way to run a model with the n-gram encoder."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import closing
 from itertools import pairwise
 
@@ -10,12 +10,12 @@ import numpy as np
 from ecmag.batching import batches_by_length
 from ecmag.checkpoints.spelling import Spelling
 from ecmag.inference.backends.jobs import Jobs, ThreadedJobs
-from ecmag.inference.backends.outputs import Outputs, in_order, join
+from ecmag.inference.backends.outputs import Outputs, in_order
 from ecmag.inference.backends.word_table import Network, WordTable
-from ecmag.inference.words import Alphabet, WordIndex
+from ecmag.inference.words import Alphabet, WordIndex, running_totals
 
 # Sized so that a batch's arrays stay in the processor's cache.
-WORDS_A_BATCH = 2048
+WORDS_A_BATCH = 4096
 # The network reads one part of the comments while the next is spelled, and is never more than a few parts behind.
 CHARACTERS_A_PART, PARTS_IN_HAND = 400_000, 3
 # Below this, starting threads costs more than they save.
@@ -34,17 +34,13 @@ class WordBackend:
         self._idle_table: deque[WordTable] = deque(maxlen=1)
 
     def __call__(self, texts: list[str]) -> Outputs:
-        size = sum(map(len, texts))
-        table, started, finished = self._take_table(), deque[Callable[[], list[np.ndarray]]](), []
-        with closing(ThreadedJobs(self.network.threads) if size > CHARACTERS_FOR_THREADS else Jobs()) as jobs:
-            for part in _parts(texts) if size > CHARACTERS_A_PART else [texts]:
-                table = self._unless_full(table)
-                started.append(self._start(part, table, jobs))
-                if len(started) > PARTS_IN_HAND:
-                    finished.append(started.popleft()())
-            finished += [finish() for finish in started]
+        table = self._take_table()
+        if sum(map(len, texts)) < CHARACTERS_FOR_THREADS:
+            arrays = self._start(texts, table, Jobs())()
+        else:
+            arrays, table = self._score_in_parts(texts, table)
         self._idle_table.append(table)
-        return Outputs(*join(finished))
+        return Outputs(*arrays)
 
     def preprocess(self, texts: list[str]) -> list[str]:
         table = self._take_table()
@@ -68,6 +64,19 @@ class WordBackend:
 
     def _new_table(self) -> WordTable:
         return WordTable(self.network, self.speller, self.alphabet)
+
+    def _score_in_parts(self, texts: list[str], table: WordTable) -> tuple[list[np.ndarray], WordTable]:
+        """The comments' outputs, and the table as it is afterwards. A part of like lengths makes few, full batches."""
+        parts = list(batches_by_length(np.fromiter(map(len, texts), np.int64, len(texts)), CHARACTERS_A_PART))
+        started, finished = deque[Callable[[], list[np.ndarray]]](), []
+        with closing(ThreadedJobs(self.network.threads)) as jobs:
+            for part in parts:
+                table = self._unless_full(table)
+                started.append(self._start([texts[index] for index in part.tolist()], table, jobs))
+                if len(started) > PARTS_IN_HAND:
+                    finished.append(started.popleft()())
+            finished += [finish() for finish in started]
+        return in_order(finished, parts), table
 
     def _start(self, texts: list[str], table: WordTable, jobs: Jobs) -> Callable[[], list[np.ndarray]]:
         """Spell comments and hand them to the network. Returns a function that waits for their outputs."""
@@ -95,16 +104,9 @@ class WordBackend:
             rows[last] = table.lexicon.add(stump)
 
 
-def _parts(texts: list[str]) -> Iterator[list[str]]:
-    ends = np.fromiter(map(len, texts), np.int64, len(texts)).cumsum()
-    firsts = np.flatnonzero(np.diff(ends // CHARACTERS_A_PART)) + 1
-    return (texts[first:end] for first, end in pairwise([0, *firsts, len(texts)]))
-
-
 def _totals(values: np.ndarray, index: WordIndex) -> np.ndarray:
     """The sum of a value over each comment's words."""
-    running = np.zeros(len(index.rows) + 1, np.int64)
-    values[index.rows].cumsum(out=running[1:])
+    running = running_totals(values[index.rows])
     return running[index.starts + index.counts] - running[index.starts]
 
 

@@ -14,7 +14,8 @@ from ecmag.preprocessing.phonetic import Speller, has_letters
 
 # Sized so that a batch's n-gram vectors stay in the processor's cache.
 CHARACTERS_A_BATCH = 4096
-FIRST_CAPACITY = 4096
+# Rows for all the words that a table is likely to hold. Memory is taken only as they are filled.
+FIRST_CAPACITY = 200_000
 
 
 class Network(Protocol):
@@ -34,7 +35,6 @@ class WordTable:
 
     def __init__(self, network: Network, speller: Speller, alphabet: Alphabet) -> None:
         self.network, self.alphabet, self.lexicon = network, alphabet, Lexicon(speller)
-        self.lexicon.words.append("")
         self._filled = 1
         self.vectors, self.keys = map(np.zeros_like, network.embed([np.array([WORD_START])]))
         # How many ids each word takes, and whether it holds a letter.
