@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ecmag import LANGUAGES, Classifier
+from ecmag import Classifier
+from ecmag.builders.data import FIRE_LANGUAGES
 from ecmag.inference.typed_words import leave_out
 from ecmag.tables import read_examples
 
@@ -28,15 +29,15 @@ def main() -> None:
     """Print a Markdown table, with a row for each language's dev split."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=os.environ.get("ECMAG_DATA", "."), help="holds fire2021/")
-    parser.add_argument("--languages", nargs="+", choices=LANGUAGES, default=LANGUAGES)
-    parser.add_argument("--model", help="default: each language's bundled model")
+    parser.add_argument("--languages", nargs="+", choices=FIRE_LANGUAGES, default=FIRE_LANGUAGES)
+    parser.add_argument("--model", default="small")
     parser.add_argument("--limit", type=int, help="use only the first so many comments")
     args = parser.parse_args()
 
     print("| Dev split | Comments | Fall, top word | Fall, random word | Ratio | Mean ms | 99th percentile ms |")
     print("|---|---|---|---|---|---|---|")
     for language in args.languages:
-        classifier = Classifier(args.model or language)
+        classifier = Classifier(args.model)
         texts, _ = read_examples(args.data / "fire2021" / language / "dev.tsv")
         classifier.explain("warm up")
         top, random, times = np.transpose([measure(classifier, text) for text in texts[: args.limit] if text])
