@@ -1,6 +1,7 @@
 """From a model's name to the folder that holds it."""
 
 import re
+from importlib.util import find_spec
 from os import PathLike, fspath
 from pathlib import Path
 
@@ -16,6 +17,8 @@ def resolve_checkpoint(name: str | PathLike[str]) -> Path:
     """The folder of a bundled model, a local checkpoint, or a Hub model, which is downloaded once."""
     if folder := local_folder(name):
         return folder
+    if not find_spec("huggingface_hub"):
+        raise ECMAGError(f"There is no folder {name}. To fetch it from the Hub, run: pip install huggingface-hub")
     from ecmag.checkpoints.downloading import download  # only a Hub id needs huggingface_hub
 
     read_settings(download(fspath(name), [CONFIG]))  # another kind of model is refused before its weights are fetched

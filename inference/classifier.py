@@ -15,7 +15,7 @@ from ecmag.checkpoints.locating import resolve_checkpoint
 from ecmag.errors import ECMAGError
 from ecmag.inference.backends import load_backend
 from ecmag.inference.backends.outputs import Outputs
-from ecmag.inference.explanation import Explanation, explain_all
+from ecmag.inference.explanation import Explanation, explain_batch
 from ecmag.inference.results import Prediction, Scores, softmax
 
 OTHER_LANGUAGE = "other_language"
@@ -87,7 +87,7 @@ class Classifier:
 
     def explain(self, text: str) -> Explanation:
         """Each word's weight for the predicted label, and each branch's vote."""
-        return next(explain_all(self, [text]))
+        return next(explain_batch(self, [text]))
 
     def _languages(self, outputs: Outputs) -> list[str] | None:
         if outputs.language_logits is None:

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain, islice, repeat
 from typing import Any, NamedTuple, Protocol
@@ -12,9 +13,6 @@ from ecmag.inference.backends.outputs import Backend
 from ecmag.inference.results import Scores
 from ecmag.inference.typed_words import word_spans
 from ecmag.inference.weighing import weigh_words
-
-# Batches double in size: a slow model's first answers come soon, and a fast model stays fast.
-FIRST_BATCH, LARGEST_BATCH = 16, 2048
 
 
 class Scorer(Protocol):
@@ -71,14 +69,19 @@ class Explanation:
 
 
 def explain_all(classifier: Scorer, texts: Iterable[str]) -> Iterator[Explanation]:
-    """Explain many comments, in order, faster than one by one."""
-    remaining, size = iter(texts), FIRST_BATCH
-    while batch := list(islice(remaining, size)):
-        yield from _explain_batch(classifier, batch)
-        size = min(2 * size, LARGEST_BATCH)
+    """Explain many comments, in order, faster than one by one: the next batch is made while this one is used."""
+    remaining, ready = iter(texts), list[Explanation]()
+    with ThreadPoolExecutor(1) as thread:
+        while batch := list(islice(remaining, classifier.backend.explained_at_once)):
+            coming = thread.submit(list, explain_batch(classifier, batch))
+            yield from ready
+            ready = coming.result()
+    yield from ready
 
 
-def _explain_batch(classifier: Scorer, texts: list[str]) -> Iterator[Explanation]:
+def explain_batch(classifier: Scorer, texts: list[str]) -> Iterator[Explanation]:
+    """Explain comments with two calls of the model: one for themselves, and one for them less each word."""
+
     def by_label(row: np.ndarray) -> dict[str, float]:
         return dict(zip(classifier.labels, row.tolist(), strict=True))
 

@@ -19,6 +19,9 @@ class Outputs(NamedTuple):
 class Backend(Protocol):
     """One way to run a checkpoint."""
 
+    # Enough comments to keep it busy, and so few that explaining them takes seconds at most.
+    explained_at_once: int
+
     def __call__(self, texts: list[str]) -> Outputs:
         """Score one comment or more."""
 

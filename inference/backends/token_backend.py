@@ -30,6 +30,8 @@ CHUNK_SIZE = 16_384
 class TokenBackend:
     """Tokenizes, then runs batches of like length."""
 
+    explained_at_once = 16
+
     def __init__(self, tokenizer: ECMAGTokenizer, run: Runner, *, budget: int) -> None:
         self.tokenizer, self.run, self.budget = tokenizer, run, budget
         self.speller = speller(tokenizer.preprocessing_version)

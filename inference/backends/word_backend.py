@@ -27,6 +27,8 @@ CHARACTERS_REMEMBERED = 2_000_000
 class WordBackend:
     """Spells, hashes and embeds each distinct word once, and leaves the tokenizer out."""
 
+    explained_at_once = 2048
+
     def __init__(self, network: Network, spelling: Spelling) -> None:
         self.network, self.speller, self.limit = network, spelling.speller, spelling.limit
         self.alphabet = Alphabet(spelling.vocabulary)
