@@ -2,8 +2,11 @@
 
 import html
 import re
+from collections.abc import Sequence
 
-DESTROYED = (
+from ecmag.tables.notices import Log
+
+_DESTROYED = (
     'no label, as the letters have become question marks. Excel\'s plain "CSV" does that: '
     'save the original again as "CSV UTF-8" or .xlsx.'
 )
@@ -11,7 +14,19 @@ _SHORTEST_LOST_WORD = 5  # people type "???" too
 _YOUTUBE_TAG = re.compile(r"</?(?:a|b|i|s|del)(?: [^<>]*)?>")
 
 
-def is_destroyed(text: str) -> bool:
+def without_lost(texts: Sequence[str], numbers: Sequence[int], log: Log) -> list[str]:
+    """The comments, with the destroyed ones emptied, and a notice of each row that will get no label."""
+    kept = list(texts)
+    for place in [place for place, text in enumerate(texts) if "??" in text or not text.strip()]:
+        if not texts[place].strip():
+            log.add_row(numbers[place], "left_out", "no label, as there is no text.")
+        elif _is_destroyed(texts[place]):
+            log.add_row(numbers[place], "left_out", _DESTROYED)
+            kept[place] = ""
+    return kept
+
+
+def _is_destroyed(text: str) -> bool:
     """Whether words that are only question marks make up most of a comment."""
     words = text.split()
     lost = [word for word in words if word.startswith("??") and not any(map(str.isalpha, word))]

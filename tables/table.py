@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ecmag.tables.cells import MAX_CELL_LENGTH, TOO_LONG, Column, as_texts
 from ecmag.tables.columns import LABEL_NAMES, find_column, guess_text_column, has_usual_name
-from ecmag.tables.comments import DESTROYED, from_html, is_destroyed
+from ecmag.tables.comments import from_html, without_lost
 from ecmag.tables.notices import Log, Notice, plural, quoted
 
 if TYPE_CHECKING:
@@ -138,14 +138,7 @@ class Table:
         if (html := self._html_index) is not None:
             plain = [""] * len(texts) if html == self.text_index else texts
             texts = [text or from_html(shown) for text, shown in zip(plain, self.texts(chunk, html), strict=True)]
-        texts = list(texts)
-        for place in [place for place, text in enumerate(texts) if "??" in text or not text.strip()]:
-            if not texts[place].strip():
-                self.log.add_row(chunk.numbers[place], "left_out", "no label, as there is no text.")
-            elif is_destroyed(texts[place]):
-                self.log.add_row(chunk.numbers[place], "left_out", DESTROYED)
-                texts[place] = ""
-        return texts
+        return without_lost(texts, chunk.numbers, self.log)
 
     @cached_property
     def sample(self) -> Chunk:
