@@ -37,7 +37,7 @@ class Scorer:
         columns, cut = score_comments(self.classifier, [text or "" for text in rows[self.text_column].to_pylist()])
         added = added_columns(rows.column_names, self.classifier)
         for (name, kind), cells in zip(added.items(), columns, strict=True):
-            rows = rows.append_column(name, pa.array(cells, ARROW_TYPES[kind]))
+            rows = rows.append_column(name, pa.array(cells, ARROW_TYPES[kind], from_pandas=True))
         return rows.append_column(CUT, pa.array([cut] + [0] * (len(rows) - 1)))
 
 

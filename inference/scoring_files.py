@@ -1,14 +1,14 @@
 """Scoring files of any size in flat memory: `score_file` takes paths, and `score_table` an open table."""
 
-import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, compress, islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ecmag.inference.progress import show_progress
 from ecmag.inference.summary import Summary
-from ecmag.tables import Chunk, Notice, Table, open_table
+from ecmag.tables import Notice, Table, open_table
 from ecmag.tables.cells import DECIMALS, Column, as_texts
 from ecmag.tables.notices import plural
 from ecmag.tables.source import PathLike
@@ -103,16 +103,3 @@ def score_comments(classifier: "Classifier", comments: Sequence[str]) -> tuple[l
 def cut_notices(count: int) -> list[Notice]:
     """What to say of comments that were too long for the model."""
     return [Notice("cut", f"The model cut {plural(count, 'comment')}, and read only the start.")] if count else []
-
-
-def show_progress(chunks: Iterable[Chunk], rows: int | None) -> Iterator[Chunk]:
-    """Count rows on a terminal as their chunks are used. A short job is spared the import of the bar."""
-    if not sys.stderr.isatty() or (rows is not None and rows < CHUNK_ROWS):
-        yield from chunks
-        return
-    from tqdm import tqdm
-
-    with tqdm(desc="Scoring", total=rows, unit=" rows", unit_scale=True, delay=2, leave=False) as bar:
-        for chunk in chunks:
-            yield chunk
-            bar.update(len(chunk.numbers))

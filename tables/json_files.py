@@ -52,7 +52,8 @@ def read_json(source: Source) -> Table:
     text_column = export.text_column or source.options.text_column
     if export.name and not export.text_column and "." in (text_column or ""):  # a known export is flat by now
         text_column = next((key for key in keys if str(text_column).endswith(f".{key}")), None)
-    return Table(source.log, format, list(keys), blocks, text_column, export.date if export.date in keys else None)
+    columns = [_HALF_CHARACTER.sub("\ufffd", key) for key in keys]
+    return Table(source.log, format, columns, blocks, text_column, export.date if export.date in keys else None)
 
 
 def _records(
@@ -64,7 +65,7 @@ def _records(
         if unpack := export.unpack:
             try:
                 values = [record for value in values for record in unpack(value, tally)]
-            except (AttributeError, KeyError, TypeError) as error:
+            except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
                 problem = f"the file starts as {export.name}, but goes on as something else. Split it."
                 raise source.log.error(count + 1, problem) from error
         for start in range(0, len(values), BLOCK_ROWS):

@@ -29,8 +29,8 @@ def read_parquet(source: Source) -> Table:
     with _open(source) as file:
         schema, rows = file.schema_arrow, file.metadata.num_rows
         for group in map(file.metadata.row_group, range(file.num_row_groups)):
-            sizes = (group.column(place).total_uncompressed_size for place in range(group.num_columns))
-            if max(sizes, default=0) > 5 * MAX_CELL_LENGTH * max(group.num_rows, 1):  # a character takes up to 4 bytes
+            cells = max(group.num_rows, 1) * group.num_columns
+            if group.total_byte_size > 5 * MAX_CELL_LENGTH * cells:  # a character takes up to 4 bytes
                 raise ECMAGError(f"{source.name}: {TOO_LONG}")
 
     def blocks() -> Iterator[Chunk]:
@@ -67,7 +67,7 @@ def _open(source: Source) -> Iterator[pq.ParquetFile]:
             yield pq.ParquetFile(file, pre_buffer=False, buffer_size=1 << 20)
         except MemoryError as error:  # one vast cell among many rows
             raise ECMAGError(f"{source.name}: {TOO_LONG}") from error
-        except (pa.ArrowException, OSError) as error:
+        except (pa.ArrowException, OSError, OverflowError, UnicodeError) as error:
             raise ECMAGError(f"{source.name} cannot be read as Parquet: {error} Copy or export it again.") from error
 
 

@@ -31,6 +31,11 @@ class Chunk(NamedTuple):
     columns: list[Column]
     origin: "tuple[Table, Chunk] | None" = None  # among several files: which, and the rows as that file has them
 
+    def part(self, rows: slice) -> "Chunk":
+        """Some of its rows."""
+        origin = self.origin and (self.origin[0], self.origin[1].part(rows))
+        return Chunk(self.numbers[rows], [column[rows] for column in self.columns], origin)
+
 
 @dataclass
 class Table:

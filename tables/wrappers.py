@@ -6,6 +6,7 @@ from typing import Any
 
 from ecmag.tables.cells import kind_of
 from ecmag.tables.columns import OUTER, TEXT_NAMES, fold, has_usual_name, hints_at_text, is_detail
+from ecmag.tables.data_frames import data_frame_rows
 from ecmag.tables.exports import MORE_PAGES, Export, Record, Tally, with_context
 from ecmag.tables.notices import NoCommentsError, UnclearError, quoted
 from ecmag.tables.source import Source
@@ -22,8 +23,8 @@ Path = tuple[str, ...]
 def find_wrapper(values: Sequence[Any], source: Source) -> Export:
     """How to get at the records in these values. Most often they are the records."""
     asked = source.options.text_column
-    if len(values) == 1 and isinstance(values[0], dict) and _data_frame(values[0], asked):
-        return Export("pandas' JSON", lambda value, _: iter(_data_frame(value, asked)))
+    if len(values) == 1 and isinstance(values[0], dict) and data_frame_rows(values[0], asked):
+        return Export("pandas' JSON", lambda value, _: iter(data_frame_rows(value, asked)))
     paths: list[Path] = []
     while len(paths) < _DEEPEST and (path := _list_path(values, asked, source)):
         paths.append(path)
@@ -119,23 +120,6 @@ def _unwrap(paths: list[Path], value: Any, tally: Tally) -> Iterator[Any]:
     for item in items:
         for record in _unwrap(paths[1:], item, tally):
             yield with_context(record, context) if isinstance(record, dict) else record
-
-
-def _data_frame(value: Record, asked: str | None) -> list[Record]:
-    """The rows of a table that is kept by column or by index, as pandas writes it; none if it is anything else."""
-    if value.keys() - {"index"} == {"columns", "data"}:
-        return [dict(zip(map(str, value["columns"]), row, strict=False)) for row in value["data"]]
-    parts = list(value.values())
-    if len(kinds := set(map(type, parts))) != 1 or not kinds <= {dict, list}:
-        return []
-    parts = [dict(enumerate(part)) if isinstance(part, list) else part for part in parts]
-    if kinds == {dict} and len(parts) > 1 and all(_has_text(part, asked) for part in parts[:_SAMPLE]):
-        return [with_context(part, {"index": key}) for key, part in value.items()]
-    is_even = all(part.keys() == parts[0].keys() for part in parts)
-    is_flat = not any(isinstance(cell, dict | list) for part in parts for cell in part.values())
-    if is_even and is_flat and not _has_text(parts[0] if kinds == {dict} else {}, asked):
-        return [dict(zip(value, (part[key] for part in parts), strict=True)) for key in parts[0]]
-    return []
 
 
 def _leaves(record: Record, above: Path = ()) -> Iterator[tuple[Path, Any]]:

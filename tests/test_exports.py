@@ -2,6 +2,7 @@ import json
 import re
 from datetime import UTC, datetime
 
+import pandas as pd
 import pytest
 
 from ecmag.tables import UnclearError, open_table
@@ -102,6 +103,13 @@ def test_nested_replies_are_announced_and_a_path_reads_them(save):
     path = save(json.dumps([{"text": "a", "replies": TWO}, {"text": "b", "replies": []}]), "a.json")
     assert comments(path) == ["a", "b"] and "'replies' holds more texts" in said(path)
     assert comments(path, text_column="replies.body") == ["aama", "illa"]
+
+
+@pytest.mark.parametrize("orient", ["columns", "index", "split"])
+def test_pandas_keeps_an_index_that_means_something(save, orient):
+    frame = pd.DataFrame({"text": ["aama", "illa"], "likes": [1, 2]}, index=["u7", "u9"])
+    rows = [["text", "likes", "index"], ["aama", 1, "u7"], ["illa", 2, "u9"]]
+    assert read(save(frame.to_json(orient=orient), "a.json")) == rows
 
 
 def test_several_lists_get_a_question(save):

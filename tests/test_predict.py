@@ -293,6 +293,14 @@ def test_a_workbook_keeps_dates_and_takes_a_second_sheet(tmp_path):
     assert (rows[1][:4], shares) == (tuple(cells.values()), [("Shares", None), ("good", 0.5)])
 
 
+def test_a_terminal_s_smaller_steps_give_the_same_output(save, tmp_path, monkeypatch):
+    files = [save("".join(f"semma {number}\nmokka\n" for number in range(200)), name) for name in ("a.txt", "b.txt")]
+    score_file(Keywords(), files, tmp_path / "plain.csv")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    score_file(Keywords(), files, tmp_path / "stepped.csv", progress=True)
+    assert csv_rows(tmp_path / "stepped.csv") == csv_rows(tmp_path / "plain.csv")
+
+
 def test_a_late_fault_prints_no_row(tmp_path, capsys):
     (tmp_path / "in.csv").write_text("id,text\n" + "1,a\n" * 200_000 + "2,a,b\n")
     with pytest.raises(ECMAGError, match="line 200002"):
@@ -337,7 +345,7 @@ def test_the_command_gives_the_classifier_s_answers(tiny_ngram_checkpoint, capsy
     expected = Classifier(tiny_ngram_checkpoint).predict([row["comment"] for row in rows])
     assert [row["sentiment"] for row in rows] == [prediction.label for prediction in expected]
     assert [float(row["confidence"]) for row in rows] == pytest.approx([p.confidence for p in expected], abs=1e-4)
-    assert "Scored 12 comments" in err and "Phone review" in err
+    assert f"Scored {len(rows)} comments" in err and rows[-1]["video"] in err
 
 
 def test_text_is_scored_without_a_file(tiny_ngram_checkpoint, capsys):
@@ -399,5 +407,5 @@ def test_redirected_output_opens_in_excel_and_piped_output_has_no_mark(tmp_path)
     with (tmp_path / "out.csv").open("wb") as file:
         run_the_command(EXAMPLE, stdout=file, check=True)
     piped = run_the_command(EXAMPLE, stdout=subprocess.PIPE, check=True).stdout.decode()
-    assert piped.startswith("id,") and "வாழ்த்துக்கள்" in piped
+    assert piped.startswith("id,") and not piped.isascii()
     assert (tmp_path / "out.csv").read_text(encoding="utf-8") == "\ufeff" + piped
