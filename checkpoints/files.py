@@ -62,7 +62,7 @@ def weight_files(folder: str | PathLike[str]) -> list[Path]:
 
 def open_weights(folder: str | PathLike[str], framework: str = "numpy") -> dict[str, Any]:
     """The open safetensors file that holds each weight, by the weight's name."""
-    files = {}
+    files: dict[str, Any] = {}
     for path in weight_files(folder):
         try:
             file = safe_open(path, framework)

@@ -12,7 +12,7 @@ Replacement = tuple[list[NodeProto], dict[str, np.ndarray]]
 
 def store_in_bytes(model: ModelProto) -> None:
     """Replace the weights of the encoder's dense layers, and its word tables."""
-    graph, nodes, added = model.graph, [], {}
+    graph, nodes, added = model.graph, list[NodeProto](), dict[str, np.ndarray]()
     weights = {tensor.name: tensor for tensor in graph.initializer if len(tensor.dims) == 2}
     for node in graph.node:
         replacement: Replacement = ([node], {})

@@ -78,7 +78,7 @@ def added_columns(columns: Sequence[str], classifier: "Classifier") -> dict[str,
     """The names and types of the columns that scoring adds, renamed where they would clash with `columns`."""
     taken = {column.strip().casefold() for column in columns}
     scores = {"sentiment": str, "confidence": float, **{f"p_{label}": float for label in classifier.labels}}
-    added = {}
+    added: dict[str, type] = {}
     for group in (scores, {"language": str} if classifier.languages else {}):
         while any(name.casefold() in taken for name in group):
             group = {f"ecmag_{name}": kind for name, kind in group.items()}

@@ -86,7 +86,7 @@ class WordBackend:
         table.catch_up(jobs)
         has_words = _totals(table.lettered, index) > 0
         cut = _totals(table.sizes, index) > self.limit
-        for comment in cut.nonzero()[0]:
+        for comment in cut.nonzero()[0].tolist():
             self._truncate(comment, index, table)
         table.catch_up(jobs)
         cut[cut_short] = True
