@@ -9,6 +9,7 @@ from ecmag.import_hook import import_after
 from ecmag.preprocessing.scripts import LANGUAGES
 
 if TYPE_CHECKING:
+    from ecmag.analysis.report import report
     from ecmag.auto import ECMAGConfig, ECMAGForSequenceClassification, ECMAGModel, ECMAGTokenizer
     from ecmag.inference.classifier import Classifier
     from ecmag.inference.results import Prediction, Scores
@@ -24,10 +25,12 @@ __all__ = [
     "Prediction",
     "Scores",
     "model_path",
+    "report",
 ]
 
 # Each of these is imported when it is first used: PyTorch and transformers take seconds.
 _MODULES = {
+    "report": "ecmag.analysis.report",
     "Classifier": "ecmag.inference.classifier",
     "Prediction": "ecmag.inference.results",
     "Scores": "ecmag.inference.results",

@@ -9,7 +9,7 @@ import regex
 from ecmag.analysis import scores
 
 LATIN = regex.compile(r"\p{Latin}")
-NATIVE = regex.compile(r"[\p{Tamil}\p{Malayalam}\p{Kannada}]")
+NATIVE = regex.compile(r"[\p{Tamil}\p{Malayalam}\p{Kannada}\p{Telugu}]")
 # By whether a comment has Latin letters, and whether it has native ones.
 SCRIPTS = {(True, False): "latin", (False, True): "native", (True, True): "both", (False, False): "neither"}
 

@@ -11,7 +11,18 @@ from importlib import import_module
 from ecmag.cli.options import Parser
 from ecmag.errors import ECMAGError
 
-COMMANDS = ("predict", "evaluate", "explain", "preprocess", "transliterate", "export", "publish", "demo")
+COMMANDS = (
+    "predict",
+    "report",
+    "sample",
+    "evaluate",
+    "explain",
+    "preprocess",
+    "transliterate",
+    "export",
+    "publish",
+    "demo",
+)
 
 
 def build_parser() -> argparse.ArgumentParser:

@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--report", type=Path, metavar="PAGE.html", help="also write a page, with charts and the surest mistakes"
     )
+    parser.add_argument("--force", action="store_true", help="replace the page even if ECMAG did not write it")
     add_column_options(parser, labels=True)
     add_model_options(parser)
 
@@ -33,11 +34,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     """Score the file, then print the figures."""
     from ecmag.analysis.evaluation import Evaluation
-    from ecmag.pages.rendering import check_page_path, write_page
+    from ecmag.pages.rendering import check_page_path, statuses, write_page
     from ecmag.tables.labels import match_labels
 
     if args.report:
-        check_page_path(args.report, source=args.file)
+        check_page_path(args.report, statuses(args.file), force=args.force)
     texts, names = _read(args)
     classifier = load_classifier(args)
     references = match_labels(names, classifier.labels)
@@ -47,7 +48,8 @@ def run(args: argparse.Namespace) -> None:
         print(f"With --no-other-language, rows labelled other_language count as mistakes: {count:,}.", file=sys.stderr)
     if args.report:
         about = {"file": Path(args.file).name, "model": classifier.model, "other_language": args.other_language}
-        write_page(args.report, "report.html", summary=summary, mistakes=evaluation.mistakes(MISTAKES_SHOWN), **about)
+        about |= {"summary": summary, "mistakes": evaluation.mistakes(MISTAKES_SHOWN)}
+        write_page(args.report, "evaluation.html", inputs=statuses(args.file), **about)
     if args.json:
         print_json({"model": classifier.model, **summary})
     else:

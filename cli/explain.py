@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     output = parser.add_mutually_exclusive_group()
     output.add_argument("--json", action="store_true", help="print one line of JSON for each comment")
     output.add_argument("--html", type=Path, metavar="PAGE.html", help="write a page instead of printing")
+    parser.add_argument("--force", action="store_true", help="replace the page even if ECMAG did not write it")
     add_column_options(parser)
     add_model_options(parser)
 
@@ -36,15 +37,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     """Explain each comment, in order."""
     if args.html:
-        from ecmag.pages.rendering import check_page_path, write_page
+        from ecmag.pages.rendering import check_page_path, statuses, write_page
 
-        check_page_path(args.html, source=args.file)
+        check_page_path(args.html, statuses(args.file), force=args.force)
     texts, classifier = _read(args), load_classifier(args)
     # Explanations that scroll by show their own progress.
     on_screen = sys.stdout.isatty() and not args.html
     explanations = _explain(classifier, texts, progress=not on_screen)
     if args.html:
-        write_page(args.html, "explanations.html", explanations=explanations, model=classifier.model)
+        values = {"explanations": explanations, "model": classifier.model}
+        write_page(args.html, "explanations.html", inputs=statuses(args.file), **values)
         return
     for explanation in explanations:
         if args.json:

@@ -68,7 +68,7 @@ class Speller:
         latin, mark = self._romanise(" ".join(words)), self._mark
         return [
             word if word == "\n" else f"{spelling}{mark(word[0])}{sound}"
-            for word, spelling, sound in zip(words, latin.split(" "), _fold(latin).split(" "), strict=False)
+            for word, spelling, sound in zip(words, latin.split(" "), fold_sounds(latin).split(" "), strict=False)
         ]
 
     def _normalise(self, text: str) -> str:
@@ -122,7 +122,7 @@ def has_letters(spelled: str) -> bool:
     return any(map(str.isalpha, spelled))
 
 
-def _fold(latin: str) -> str:
+def fold_sounds(latin: str) -> str:
     """Drop what people spell in many ways: vowel length, voicing, aspiration and doubled letters."""
     plain = ASPIRATE.sub("", latin.replace("zh", "l").replace("ee", "i").replace("oo", "u"))
     return DOUBLE.sub("", plain.encode().translate(ALIKE).upper().decode())

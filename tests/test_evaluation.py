@@ -92,7 +92,7 @@ def test_the_report_holds_the_figures(evaluate, tmp_path):
     assert "{:.3f}–{:.3f}".format(*figures["intervals"]["macro_f1"]) in page
     assert str(tmp_path.parent) not in page
     assert page.count("<circle") == len(figures["reliability"])
-    assert page.count('<td class="typed">') == round(len(TEXTS) * (1 - figures["accuracy"]))
+    assert page.count('<p class="typed">') == round(len(TEXTS) * (1 - figures["accuracy"]))
 
 
 @pytest.mark.parametrize(("name", "message"), [("dev.csv", "ends in .html"), ("absent/report.html", "no folder")])

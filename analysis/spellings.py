@@ -1,0 +1,84 @@
+"""Which words are one word, in another spelling, script or case: "battery", "betri" and "பேட்டரியை"."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+
+from ecmag.analysis.lexicon import Word, looks_like_verb, stems
+from ecmag.analysis.outlines import count_consonants, english_outline, outline, outlines_of
+
+# Two words that share this many consonants are nearly always one.
+TELLING_CONSONANTS = 4
+# A word joins another only if that is at least this common beside it, so a stray "michael" cannot take "makkal".
+LEAST_RATIO = 0.15
+NO_PLURALS = frozenset({"news", "goods", "bass", "mars", "series"})
+
+
+def join_spellings(counts: Mapping[Word, int]) -> dict[Word, Word]:
+    """For each word that can be a subject, the one that stands for all its forms in these counts."""
+    heads = {word: word for word in counts if word.role in ("subject", "doubtful")}
+    english = {word.spelling for word in heads if word.is_english}
+
+    def own_key(word: Word) -> list[str]:
+        return [_singular(word.spelling, english) if word.is_english else word.sound]
+
+    def join(claims: Callable[[Word], Iterable[str]], seeks: Callable[[Word], Iterable[str]], ratio: float) -> None:
+        """Move each family of words to the family with the best claim to a key that it seeks."""
+        totals: Counter[Word] = Counter()
+        for word, head in heads.items():
+            totals[head] += counts[word]
+        owners: dict[str, Word] = {}
+        for head in sorted(totals, key=lambda head: (not head.is_english, -totals[head], -counts[head])):
+            for key in claims(head) if head.role == "subject" else ():
+                owners.setdefault(key, head)
+        moves = {}
+        for head, total in totals.items():
+            others = (owners[key] for key in seeks(head) if owners.get(key, head) != head)
+            moves[head] = next((other for other in others if totals[other] >= ratio * total), head)
+        heads.update({word: moves[moves[head]] for word, head in heads.items()})
+
+    join(own_key, own_key, 0)
+    join(lambda word: [word.sound], _sounds_sought, LEAST_RATIO)
+    join(_outline_claimed, _outlines_sought, LEAST_RATIO)
+    return {word: head for word, head in heads.items() if head.role == "subject" and not looks_like_verb(head)}
+
+
+def is_form_of(word: Word, name: Word) -> bool:
+    """Whether a word is a form of a name that the user gave, with no other comments to go by."""
+    if word.is_english and name.is_english:
+        both = {word.spelling, name.spelling}
+        return _singular(word.spelling, both) == _singular(name.spelling, both)
+    if word.sound == name.sound:
+        return True
+    if word.is_english:
+        return name.is_native and outline(name.sound) in outlines_of(word)
+    if word.role not in ("subject", "doubtful"):
+        return False
+    keys = outlines_of(name)
+    # English spelling does not show whether an "e" is long, as in "serial".
+    keys += [key.replace("a-", "i-") for key in keys if word.is_native and name.is_english and "e" in name.spelling[:3]]
+    return name.sound in stems(word.sound) or not set(keys).isdisjoint(_outlines_sought(word))
+
+
+def _sounds_sought(word: Word) -> list[str]:
+    return [] if word.is_english else [word.sound, *stems(word.sound)]
+
+
+def _outline_claimed(word: Word) -> list[str]:
+    return [key for key in outlines_of(word) if word.is_english or count_consonants(key) >= TELLING_CONSONANTS]
+
+
+def _outlines_sought(word: Word) -> list[str]:
+    """A short outline fits many words. It will do only for a whole word in a native script, which has no other way."""
+    keys = list(map(outline, _sounds_sought(word)))
+    if keys and not word.is_native and "e" in word.spelling[-2:]:
+        keys.append(english_outline(word.spelling))  # a misspelling keeps its silent "e"
+    fits_short = word.is_native and word.role == "subject"
+    return [key for place, key in enumerate(keys) if count_consonants(key) > 2 or (fits_short and place == 0)]
+
+
+def _singular(spelling: str, known: set[str]) -> str:
+    for plural, singular in (("ies", "y"), ("s", ""), ("es", "")):
+        stem = spelling.removesuffix(plural) + singular
+        if spelling.endswith(plural) and stem in known and spelling not in NO_PLURALS:
+            return stem
+    return spelling
