@@ -5,138 +5,31 @@ from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
-from transformers import AutoConfig, AutoModel, PreTrainedModel
+from transformers import AutoConfig, PreTrainedModel
 from transformers import initialization as init
 from transformers.modeling_outputs import BaseModelOutputWithPooling, SequenceClassifierOutput
 from transformers.utils import can_return_tuple
 
-from .configuration_ecmag import OTHER_LANGUAGES, ECMAGConfig
+from .branches import BRANCH_CLASSES, LanguageReader, Mask, take
+from .configuration_ecmag import ECMAGConfig
 from .ngram_encoder import EvidenceTable, NgramEncoder
-
-# Which positions of a batch are real, with any padding on the right. None says that all are, which is faster.
-Mask = Tensor | None
-
-
-class CNNT(nn.Module):
-    """Filters of several widths, each max-pooled over the comment, then a dense layer."""
-
-    def __init__(self, config: ECMAGConfig) -> None:
-        super().__init__()
-        self.output_size = config.cnn_hidden_size
-        self.filters = nn.ModuleList(
-            nn.Conv1d(config.hidden_size, config.num_filters, width) for width in config.filter_sizes
-        )
-        self.widths = config.filter_sizes
-        self.dropout = nn.Dropout(config.dropout)
-        self.dense = nn.Linear(config.num_filters * len(config.filter_sizes), self.output_size)
-
-    def forward(self, states: Tensor, mask: Mask) -> Tensor:
-        length = traced_length(states)
-        # The zeros give a comment that is shorter than a filter its one window.
-        states = nn.functional.pad(masked(states, mask), (0, 0, 0, max(self.widths) - 1))
-        pooled = []
-        for width, convolution in zip(self.widths, self.filters, strict=True):
-            responses = convolution(states[:, : length.clamp(min=width)].transpose(1, 2)).transpose(1, 2)
-            if mask is not None:
-                last_start = (mask.sum(1, keepdim=True) - width).clamp(min=0)
-                responses = masked(responses, torch.arange(responses.shape[1], device=mask.device) <= last_start)
-            pooled.append(responses.amax(1))
-        return self.dense(self.dropout(torch.cat(pooled, 1).relu())).relu()
-
-
-class MHGRU(nn.Module):
-    """Multi-head self-attention, then a GRU in each direction."""
-
-    def __init__(self, config: ECMAGConfig) -> None:
-        super().__init__()
-        self.output_size = 2 * config.gru_hidden_size
-        self.heads, self.head_size = config.attention_heads, config.attention_size // config.attention_heads
-        self.window, self.residual = config.attention_window, config.attention_residual
-        self.query_key_value = nn.Linear(config.hidden_size, 3 * config.attention_size)
-        self.projection = nn.Linear(config.attention_size, config.gru_input_size)
-        # Two one-way GRUs skip the padding without packed sequences, which are slow and hard to export.
-        self.forward_gru = nn.GRU(config.gru_input_size, config.gru_hidden_size, batch_first=True)
-        self.backward_gru = nn.GRU(config.gru_input_size, config.gru_hidden_size, batch_first=True)
-
-    def forward(self, states: Tensor, mask: Mask) -> Tensor:
-        sequence = self._attend(states, mask) if self.window is None else self._attend_in_blocks(states, mask)
-        if self.residual:
-            sequence = sequence + states
-        if mask is None:
-            return torch.cat([self.forward_gru(sequence)[1][0], self.backward_gru(sequence.flip(1))[1][0]], 1)
-        last = (mask.sum(1, keepdim=True) - 1).clamp(min=0)
-        backwards = take(sequence, (last - torch.arange(mask.shape[1], device=mask.device)).clamp(min=0))
-        both = torch.cat([self.forward_gru(sequence)[0], self.backward_gru(backwards)[0]], 2)
-        return take(both, last)[:, 0]
-
-    def _attend(self, states: Tensor, mask: Mask) -> Tensor:
-        batch, length, _ = states.shape
-        # ONNX Runtime adds a dense layer's bias for free only to a flat list of vectors.
-        heads = self.query_key_value(states.flatten(0, 1)).view(batch, length, 3, self.heads, self.head_size)
-        query, key, value = heads.permute(2, 0, 3, 1, 4).unbind()
-        penalties = None if mask is None else torch.where(mask, 0, -torch.inf).to(query.dtype)[:, None, None]
-        attended = nn.functional.scaled_dot_product_attention(query, key, value, attn_mask=penalties)
-        return self.projection(attended.transpose(1, 2).reshape(batch * length, -1)).view(batch, length, -1)
-
-    def _attend_in_blocks(self, states: Tensor, mask: Mask) -> Tensor:
-        batch, length, width = states.shape
-        size = traced_length(states).clamp(max=self.window)
-        spare = (size - length % size) % size
-        blocks = nn.functional.pad(states, (0, 0, 0, spare)).reshape(-1, size, width)
-        real = states.new_ones(batch, length).bool() if mask is None else mask
-        # A block of padding alone must still have something to attend to.
-        masks = nn.functional.pad(real, (0, spare)).reshape(-1, size) | (torch.arange(size, device=real.device) == 0)
-        return self._attend(blocks, masks).reshape(batch, length + spare, -1)[:, :length]
-
-
-class NgramBranch(nn.Module):
-    """A linear model over the comment's character n-grams, scaled to unit length as TF-IDF is."""
-
-    def __init__(self, config: ECMAGConfig) -> None:
-        super().__init__()
-        self.output_size = config.ngram_size
-
-    def forward(self, states: Tensor, mask: Mask) -> Tensor:
-        totals = masked(states, mask).sum(1)
-        return totals[:, :-1] * totals[:, -1:].detach().clamp(min=0.01).rsqrt()
-
-
-class LanguageReader(nn.Module):
-    """Each language's logit, from the words' strongest and mean signs: one Tamil verb makes English words Tamil."""
-
-    SIGNS = 16
-
-    def __init__(self, config: ECMAGConfig) -> None:
-        super().__init__()
-        self.signs = nn.Linear(config.language_size, self.SIGNS)
-        self.head = nn.Linear(2 * self.SIGNS, len(config.languages))
-
-    def forward(self, states: Tensor, mask: Mask) -> Tensor:
-        signs = masked(self.signs(states).relu(), mask)
-        mean = signs.mean(1) if mask is None else signs.sum(1) / mask.sum(1, keepdim=True)
-        return self.head(torch.cat([signs.amax(1), mean], 1))
-
-
-BRANCH_CLASSES: dict[str, Any] = {"cnnt": CNNT, "mhgru": MHGRU, "ngram": NgramBranch}
-
-
-def masked(sequence: Tensor, mask: Mask) -> Tensor:
-    """The vectors, with zeros for padding."""
-    return sequence if mask is None else sequence * mask[..., None]
-
-
-def traced_length(sequence: Tensor) -> Any:
-    """The number of positions, as a tensor: an export would fix the result of Python's `min` or `max`."""
-    return torch.zeros((), dtype=torch.long, device="cpu") + sequence.shape[1]
-
-
-def take(sequence: Tensor, positions: Tensor) -> Tensor:
-    """Each comment's vectors at its own `positions`."""
-    return sequence.gather(1, positions[..., None].expand(-1, -1, sequence.shape[2]))
-
-
-class Fusion(nn.Linear):
-    """The dense layer over the branches' concatenated predictions."""
+from .output_layers import (
+    Fusion,
+    OutputLayers,
+    follow_language,
+    infer_problem_type,
+    load_without_prefix,
+    mean_loss,
+    save_without_prefix,
+)
+from .transformer_encoder import (
+    counts_own_positions,
+    layers_of,
+    left_padding,
+    new_encoder,
+    positions_of,
+    pretrained_encoder,
+)
 
 
 @dataclass
@@ -160,6 +53,8 @@ class ECMAGPreTrainedModel(PreTrainedModel):
             count = module.in_features // module.out_features
             init.copy_(module.weight, torch.eye(module.out_features).repeat(1, count) / count)
             init.zeros_(module.bias)
+            if module.is_tuned is not None:
+                init.zeros_(module.is_tuned)
         elif isinstance(module, nn.Linear | nn.Conv1d):
             init.kaiming_uniform_(module.weight, a=5**0.5)
             init.zeros_(module.bias)
@@ -172,43 +67,56 @@ class ECMAGPreTrainedModel(PreTrainedModel):
             init.normal_(module.weight, std=0.1)
 
     @classmethod
-    def from_encoder(cls, name_or_path: str, **settings: Any) -> Self:
+    def from_encoder(cls, name_or_path: str, *, revision: str | None = None, **settings: Any) -> Self:
         """New branches on a pretrained transformer, such as FacebookAI/xlm-roberta-base. Takes ECMAGConfig's fields."""
-        encoder_config = AutoConfig.from_pretrained(name_or_path, trust_remote_code=False)
+        encoder_config = AutoConfig.from_pretrained(name_or_path, revision=revision, trust_remote_code=False)
         config = ECMAGConfig(encoder_config=encoder_config, **settings)
         model = cls(config)
-        model.base_model.encoder = AutoModel.from_pretrained(
-            name_or_path,
-            config=config.encoder_config,
-            add_pooling_layer=False,
-            dtype=torch.float32,
-            use_safetensors=True,
-            trust_remote_code=False,
-        )
+        model.base_model.encoder = pretrained_encoder(name_or_path, config.encoder_config, revision)
         config.encoder_config = model.base_model.encoder.config
-        config.encoder_config.name_or_path = ""  # a local path must not travel with the checkpoint
-        model.base_model.freeze_encoder()
+        model.freeze_encoder()
         return model.eval()
 
     @classmethod
     def from_pretrained(cls, *args: Any, **kwargs: Any) -> Any:
         loaded = super().from_pretrained(*args, **kwargs)
         # Loading replaces every parameter with one that trains.
-        (loaded[0] if isinstance(loaded, tuple) else loaded).base_model.freeze_encoder()
+        (loaded[0] if isinstance(loaded, tuple) else loaded).freeze_encoder()
         return loaded
+
+    def resize_token_embeddings(self, new_num_tokens: int | None = None, *args: Any, **kwargs: Any) -> nn.Embedding:
+        self._require_transformer("resize_token_embeddings")
+        embeddings = self.base_model.encoder.resize_token_embeddings(new_num_tokens, *args, **kwargs)
+        self.config.encoder_config.vocab_size = embeddings.num_embeddings
+        return embeddings
+
+    def _set_gradient_checkpointing(self, enable: bool = True, *args: Any, **kwargs: Any) -> None:
+        if enable:
+            self._require_transformer("Gradient checkpointing")
+        if self.config.encoder_type == "transformer":
+            super()._set_gradient_checkpointing(enable, *args, **kwargs)
+
+    def _require_transformer(self, feature: str) -> None:
+        if self.config.encoder_type == "ngram":
+            raise ValueError(
+                f"{feature} is for transformer encoders. This model's n-gram encoder hashes each word's characters, "
+                "and has no token embeddings, positions or layers. Do without it, or start from a transformer."
+            )
 
 
 class ECMAGModel(ECMAGPreTrainedModel):
     """The encoder and the branches. `pooler_output` is the branches' features, then any languages' logits."""
 
+    _keys_to_ignore_on_load_unexpected = [r"^(heads|fusion|ngram_model)\."]  # noqa: RUF012
+
     def __init__(self, config: ECMAGConfig) -> None:
         super().__init__(config)
-        if config.encoder_type == "ngram":
-            self.encoder: Any = NgramEncoder(config)
-        else:
-            self.encoder = AutoModel.from_config(config.encoder_config, add_pooling_layer=False)
-        self.branches: Any = nn.ModuleDict({name: BRANCH_CLASSES[name](config) for name in config.branches})
-        self.language_reader = LanguageReader(config) if config.languages else None
+        self.encoder: Any = (
+            NgramEncoder(config) if config.encoder_type == "ngram" else new_encoder(config.encoder_config)
+        )
+        names = [name for name in config.branches if not (name == "ngram" and config.ngram_config)]
+        self.branches: Any = nn.ModuleDict({name: BRANCH_CLASSES[name](config) for name in names})
+        self.language_reader = LanguageReader(config) if config.language_size else None
         self.post_init()
         self.freeze_encoder()
 
@@ -217,19 +125,24 @@ class ECMAGModel(ECMAGPreTrainedModel):
         count = self.config.trainable_encoder_layers
         self.encoder.requires_grad_(count < 0 or (count > 0 and self.config.encoder_type == "ngram"))
         if count > 0 and self.config.encoder_type == "transformer":
-            self.encoder.encoder.layer[-count:].requires_grad_(True)
+            layers_of(self.encoder)[-count:].requires_grad_(True)
         if self.language_reader:
             self.language_reader.requires_grad_(False)  # sentiment labels cannot teach it
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)
         # A frozen encoder has no dropout, so that its cached states are the ones it would give.
-        self.encoder.train(mode and self.config.trainable_encoder_layers != 0)
+        if mode and not any(weight.requires_grad for weight in self.encoder.parameters()):
+            self.encoder.eval()
         return self
 
     def get_input_embeddings(self) -> nn.Module:
         is_ngram = self.config.encoder_type == "ngram"
         return self.encoder.word_embeddings if is_ngram else self.encoder.get_input_embeddings()
+
+    def set_input_embeddings(self, value: nn.Module) -> None:
+        self._require_transformer("set_input_embeddings")
+        self.encoder.set_input_embeddings(value)
 
     @can_return_tuple
     def forward(
@@ -237,36 +150,56 @@ class ECMAGModel(ECMAGPreTrainedModel):
         input_ids: Tensor | None = None,
         attention_mask: Tensor | None = None,
         encoder_states: Tensor | None = None,
-        output_hidden_states: bool = False,
-        output_attentions: bool = False,
+        output_hidden_states: bool | None = None,
+        output_attentions: bool | None = None,
+        token_type_ids: Tensor | None = None,
+        position_ids: Tensor | None = None,
+        inputs_embeds: Tensor | None = None,
+        character_ids: Tensor | None = None,
     ) -> BaseModelOutputWithPooling:
-        """`encoder_states`, an earlier `last_hidden_state` with its mask, stands in for `input_ids`."""
-        layers = attentions = None
+        """`encoder_states`, an earlier `last_hidden_state` with its mask, stands in for `input_ids`.
+
+        `character_ids` is for the classifier's n-gram model, and is not read here.
+        """
+        inputs = {"token_type_ids": token_type_ids, "position_ids": position_ids, "inputs_embeds": inputs_embeds}
+        inputs = {name: tensor for name, tensor in inputs.items() if tensor is not None}
+        for name in inputs:
+            self._require_transformer(name)
+        if sum(tensor is not None for tensor in (input_ids, inputs_embeds)) != 1 and encoder_states is None:
+            raise ValueError("Pass one of input_ids, inputs_embeds and encoder_states.")
+        if output_hidden_states is None:
+            output_hidden_states = self.config.output_hidden_states
+        if output_attentions is None:
+            output_attentions = self.config.output_attentions
+
+        mask, layers, attentions = None if attention_mask is None else attention_mask.bool(), None, None
+        if mask is None and encoder_states is None and input_ids is not None:
+            mask = input_ids != self.config.pad_token_id
         if encoder_states is not None:
             states = encoder_states.to(self.dtype)
-            mask = None if attention_mask is None else attention_mask.bool()
-        elif input_ids is None:
-            raise ValueError("Pass input_ids or encoder_states.")
+        elif self.config.encoder_type == "ngram":
+            states, mask = self.encoder(input_ids, mask)
+            layers = (states,) if output_hidden_states else None
         else:
-            mask = input_ids != self.config.pad_token_id if attention_mask is None else attention_mask.bool()
-            if self.config.encoder_type == "ngram":
-                states, mask = self.encoder(input_ids, mask)
-                layers = (states,) if output_hidden_states else None
-            else:
-                encoded = self.encoder(
-                    input_ids, mask, output_hidden_states=output_hidden_states, output_attentions=output_attentions
-                )
-                states, layers, attentions = encoded.last_hidden_state, encoded.hidden_states, encoded.attentions
+            if mask is not None and not counts_own_positions(self.encoder):
+                inputs.setdefault("position_ids", (positions_of(mask) - left_padding(mask)).clamp(min=0))
+            encoded = self.encoder(
+                input_ids=input_ids,
+                attention_mask=None if mask is None else mask.long(),
+                output_hidden_states=output_hidden_states,
+                output_attentions=output_attentions,
+                return_dict=True,
+                **inputs,
+            )
+            states, layers, attentions = encoded.last_hidden_state, encoded.hidden_states, encoded.attentions
         return BaseModelOutputWithPooling(states, self._read(states, mask), layers, attentions)
 
     def _read(self, states: Tensor, mask: Mask) -> Tensor:
         if mask is not None and self.config.encoder_type == "transformer":
             # The branches expect any padding on the right.
-            positions = torch.arange(mask.shape[1], device=mask.device)
-            left_padding = (mask.long().cumsum(1) == 0).sum(1, keepdim=True)
-            shifted = positions + left_padding
+            shifted = positions_of(mask) + left_padding(mask)
             states = take(states, torch.where(shifted < mask.shape[1], shifted, 0))
-            mask = positions < mask.sum(1, keepdim=True)
+            mask = positions_of(mask) < mask.sum(1, keepdim=True)
         words, rest = states[..., : self.config.hidden_size], states[..., self.config.hidden_size :]
         language, ngrams = rest[..., : self.config.language_size], rest[..., self.config.language_size :]
         features = [branch(ngrams if name == "ngram" else words, mask) for name, branch in self.branches.items()]
@@ -284,25 +217,49 @@ class ECMAGForSequenceClassification(ECMAGPreTrainedModel):
     def __init__(self, config: ECMAGConfig) -> None:
         super().__init__(config)
         self.ecmag = ECMAGModel(config)
-        self.dropout = nn.Dropout(config.dropout)
-        self._add_output_layers()
+        self.ngram_model = ECMAGForSequenceClassification(config.ngram_config) if config.ngram_config else None
+        self.classifier: Any = self._new_output_layers()
+        self.register_state_dict_post_hook(save_without_prefix)
+        self.register_load_state_dict_pre_hook(load_without_prefix)
         self.post_init()
+        self.freeze_encoder()
+
+    @property
+    def heads(self) -> Any:
+        """Each branch's output layer, by the branch's name."""
+        return self.classifier.heads
+
+    @property
+    def fusion(self) -> Fusion:
+        """The layer over the branches' predictions."""
+        return self.classifier.fusion
+
+    def freeze_encoder(self) -> None:
+        """Let only the part of the encoder that `config.trainable_encoder_layers` names train."""
+        self.ecmag.freeze_encoder()
+        if self.ngram_model:
+            self.ngram_model.requires_grad_(False)
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        if self.ngram_model:
+            self.ngram_model.eval()
+        return self
 
     def reset_labels(self, labels: list[str]) -> None:
         """Take on new labels, with new output layers and no calibration."""
         self.config.id2label = dict(enumerate(labels))
         self.config.label2id = {label: index for index, label in enumerate(labels)}
-        self.config.logit_offsets, self.config.temperature = None, 1.0
-        self._add_output_layers()
-        for layer in [*self.heads.values(), self.fusion]:
-            self._init_weights(layer.to(self.device, self.dtype))
+        self.config.problem_type = None
+        self.config.forget_calibration()
+        self.classifier = self._new_output_layers().to(self.device, self.dtype).train(self.training)
+        self.classifier.apply(self._init_weights)
 
-    def _add_output_layers(self) -> None:
-        count = self.config.num_labels
-        self.heads: Any = nn.ModuleDict(
-            {name: nn.Linear(branch.output_size, count) for name, branch in self.ecmag.branches.items()}
-        )
-        self.fusion = Fusion(len(self.heads) * count, count)
+    def _new_output_layers(self) -> OutputLayers:
+        sizes = {name: branch.output_size for name, branch in self.ecmag.branches.items()}
+        if self.ngram_model:
+            sizes["ngram"] = self.ngram_model.config.num_labels
+        return OutputLayers(self.config, sizes)
 
     @can_return_tuple
     def forward(
@@ -311,49 +268,85 @@ class ECMAGForSequenceClassification(ECMAGPreTrainedModel):
         attention_mask: Tensor | None = None,
         labels: Tensor | None = None,
         encoder_states: Tensor | None = None,
-        output_hidden_states: bool = False,
-        output_attentions: bool = False,
+        output_hidden_states: bool | None = None,
+        output_attentions: bool | None = None,
         output_branch_logits: bool = False,
         output_language_logits: bool = False,
+        token_type_ids: Tensor | None = None,
+        position_ids: Tensor | None = None,
+        inputs_embeds: Tensor | None = None,
+        character_ids: Tensor | None = None,
     ) -> ECMAGClassifierOutput:
-        outputs = self.ecmag(
-            input_ids, attention_mask, encoder_states, output_hidden_states, output_attentions, return_dict=True
-        )
-        sizes = [head.in_features for head in self.heads.values()]
-        features = outputs.pooler_output[:, : sum(sizes)].split(sizes, 1)
-        votes = [
-            # The n-gram branch has one feature a label, and dropping it would drop the label.
-            head(part if name == "ngram" else self.dropout(part)).log_softmax(1)
-            for (name, head), part in zip(self.heads.items(), features, strict=True)
-        ]
-        logits = self.fusion(torch.cat(votes, 1))
-        languages = outputs.pooler_output[:, sum(sizes) :] if self.config.languages else None
-        if languages is not None and "other_language" in self.config.label2id:
-            logits = self._follow_language(logits, languages)
-        if self.config.logit_offsets is not None:
-            logits = logits + logits.new_tensor(self.config.logit_offsets)
-        logits = logits / self.config.temperature
+        if labels is not None and self.config.problem_type is None:
+            self.config.problem_type = infer_problem_type(labels, self.config.num_labels)
+        inputs = {
+            "input_ids": input_ids,
+            "attention_mask": attention_mask,
+            "encoder_states": encoder_states,
+            "token_type_ids": token_type_ids,
+            "position_ids": position_ids,
+            "inputs_embeds": inputs_embeds,
+            "output_hidden_states": self.config.output_hidden_states
+            if output_hidden_states is None
+            else output_hidden_states,
+            "output_attentions": self.config.output_attentions if output_attentions is None else output_attentions,
+        }
+        outputs = self._classify_with_ngrams(inputs, character_ids) if self.ngram_model else self._classify(inputs)
         return ECMAGClassifierOutput(
-            loss=None if labels is None else nn.functional.cross_entropy(logits.float(), labels),
-            logits=logits,
+            loss=None if labels is None else mean_loss(outputs.logits, labels, self.config.problem_type),
+            logits=outputs.logits,
             hidden_states=outputs.hidden_states,
             attentions=outputs.attentions,
-            branch_logits=torch.stack(votes, 1) if output_branch_logits else None,
-            language_logits=languages if output_language_logits else None,
+            branch_logits=outputs.branch_logits if output_branch_logits else None,
+            language_logits=outputs.language_logits if output_language_logits else None,
         )
 
-    def _follow_language(self, logits: Tensor, languages: Tensor) -> Tensor:
-        """Put other_language as far above the best sentiment as the best foreign language is above the best of ours.
+    def _classify(self, inputs: dict[str, Any], ngram_answers: Any = None) -> Any:
+        config, encoded = self.config, self.ecmag(**inputs, return_dict=True)
+        features, languages = encoded.pooler_output, None
+        if ngram_answers is not None:
+            features = torch.cat([features, ngram_answers.logits.log_softmax(1).to(features.dtype)], 1)
+            languages = ngram_answers.language_logits
+        elif config.languages:
+            features, languages = features[:, : -len(config.languages)], features[:, -len(config.languages) :]
+        logits, votes = self.classifier(features, chooses_one_label=config.chooses_one_label)
+        if languages is not None and config.chooses_one_label and "other_language" in config.labels:
+            logits = follow_language(logits, languages, config)
+        if config.logit_offsets is not None:
+            logits = logits + logits.new_tensor(config.logit_offsets)
+        logits = logits / config.temperature
+        return ECMAGClassifierOutput(None, logits, encoded.hidden_states, encoded.attentions, votes, languages)
 
-        Fusion's own logit for that label is added to this, so fine-tuning can still change what the label means.
-        """
-        foreign = [index for index, name in enumerate(self.config.languages) if name in OTHER_LANGUAGES]
-        ours = [index for index, name in enumerate(self.config.languages) if name not in OTHER_LANGUAGES]
-        # A sentiment's label says nothing of the language, so it sends no gradient there.
-        margin = (languages[:, foreign].amax(1) - languages[:, ours].amax(1)).detach()
-        is_other = logits.new_tensor([label == "other_language" for label in self.config.labels])
-        best = logits.masked_fill(is_other.bool(), -torch.inf).amax(1)
-        return logits + is_other * (best + margin)[:, None]
+    def _classify_with_ngrams(self, inputs: dict[str, Any], character_ids: Tensor | None) -> Any:
+        """Ask the n-gram model first, and leave to it the comments that it is sure of."""
+        if character_ids is None:
+            raise ValueError("This model's n-gram branch reads character_ids. Pass it all of the tokenizer's outputs.")
+        with torch.no_grad():
+            answers = self.ngram_model._classify({"input_ids": character_ids, "output_hidden_states": False})
+        if self.training or self.config.sure_confidence is None or self.fusion.is_tuned:
+            return self._classify(inputs, answers)
+
+        is_unsure = answers.logits.softmax(1).amax(1) < self.config.sure_confidence
+        is_read = is_unsure | bool(inputs["output_hidden_states"] or inputs["output_attentions"])
+        if torch.jit.is_tracing():  # a graph always runs the encoder, so it needs one comment at least
+            is_read = is_read | (torch.arange(is_read.shape[0]) == 0)
+        elif not is_read.any():
+            return answers
+        rows = is_read.nonzero()[:, 0]
+        read = self._classify(_take_rows(inputs, rows), ECMAGClassifierOutput(**_take_rows(answers, rows)))
+        for name in ("logits", "branch_logits"):
+            everyone = answers[name].index_copy(0, rows, read[name].to(answers[name].dtype))
+            read[name] = torch.where(is_unsure.view(-1, *[1] * (everyone.ndim - 1)), everyone, answers[name])
+        read.language_logits = answers.language_logits
+        return read
+
+
+def _take_rows(batch: Any, rows: Tensor) -> dict[str, Any]:
+    # One row of position_ids may stand for the whole batch.
+    return {
+        name: value[rows] if isinstance(value, Tensor) and (name != "position_ids" or len(value) > 1) else value
+        for name, value in batch.items()
+    }
 
 
 ECMAGModel.register_for_auto_class("AutoModel")

@@ -9,6 +9,7 @@ from ecmag.auto import ECMAGTokenizer
 from ecmag.checkpoints.saving_graphs import save_graphs
 from ecmag.training.corpus import load_corpus
 from ecmag.training.features import tokenize
+from ecmag.training.low_rank import merge_low_rank
 from ecmag.training.recipes import parse_arguments
 from ecmag.training.reporting import announce, push, report, write_card
 from ecmag.training.run_folder import RunFolder
@@ -44,6 +45,7 @@ def train(argv: Sequence[str]) -> None:
     if args.cache_features:
         trainer.cache_features(data_args.cache, reuse=not data_args.overwrite_cache)
     trainer.train(resume_from_checkpoint=checkpoint)
+    merge_low_rank(model.ecmag.encoder)
     if args.calibrate:
         trainer.calibrate()
     scores = trainer.score()
@@ -53,7 +55,7 @@ def train(argv: Sequence[str]) -> None:
             model.save_pretrained(draft)
             tokenizer.save_pretrained(draft)
             save_graphs(draft)
-            write_card(draft, scores, model_args, data_args)
+            write_card(draft, scores, corpus["train"]["text"][:], model_args, data_args)
         report(args, scores)
     if args.push_to_hub and trainer.is_world_process_zero():
         push(args)

@@ -5,18 +5,25 @@ from pathlib import Path
 from typing import Any
 
 from huggingface_hub import snapshot_download
-from huggingface_hub.errors import HFValidationError, LocalEntryNotFoundError, RepositoryNotFoundError
+from huggingface_hub.errors import (
+    HFValidationError,
+    LocalEntryNotFoundError,
+    RepositoryNotFoundError,
+    RevisionNotFoundError,
+)
 from huggingface_hub.utils import tqdm
 
 from ecmag.errors import ECMAGError
 
 
-def download(repo_id: str, patterns: list[str]) -> Path:
+def download(repo_id: str, patterns: list[str], revision: str | None = None) -> Path:
     """The cache's folder for a Hub repo, with the files that match fetched if the Hub can be reached."""
     try:
-        return Path(snapshot_download(repo_id, allow_patterns=patterns, tqdm_class=_LongDownloadBar))
+        return Path(snapshot_download(repo_id, revision=revision, allow_patterns=patterns, tqdm_class=_LongDownloadBar))
     except HFValidationError as error:
         raise ECMAGError(f"There is no folder {repo_id}, and it cannot be a Hub id. {error}") from error
+    except RevisionNotFoundError as error:
+        raise ECMAGError(f"{repo_id} has no revision {revision!r}. Name a branch, a tag or a commit.") from error
     except RepositoryNotFoundError as error:
         raise ECMAGError(
             f"There is no folder {repo_id}, and the Hub shows no such model. "

@@ -10,7 +10,7 @@ from ecmag.checkpoints.files import CHECKPOINT_FILES, CONFIG, read_settings
 from ecmag.errors import ECMAGError
 
 HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
-CHOICES = f"Expected {', '.join(BUNDLED_MODELS)}, a checkpoint's folder, or a Hub id such as owner/name."
+CHOICES = f"Expected {', '.join(BUNDLED_MODELS)}, a checkpoint's folder, or a Hub id such as owner/name[@revision]."
 
 
 def resolve_checkpoint(name: str | PathLike[str]) -> Path:
@@ -21,8 +21,23 @@ def resolve_checkpoint(name: str | PathLike[str]) -> Path:
         raise ECMAGError(f"There is no folder {name}. To fetch it from the Hub, run: pip install huggingface-hub")
     from ecmag.checkpoints.downloading import download  # only a Hub id needs huggingface_hub
 
-    read_settings(download(fspath(name), [CONFIG]))  # another kind of model is refused before its weights are fetched
-    return download(fspath(name), CHECKPOINT_FILES)
+    repo_id, revision = split_revision(fspath(name))
+    read_settings(download(repo_id, [CONFIG], revision))  # another kind of model is refused before its weights come
+    return download(repo_id, CHECKPOINT_FILES, revision)
+
+
+def pinned(name: str, revision: str | None) -> str:
+    """One name for a Hub model at a revision, if one is given."""
+    if revision and (local_folder(name) or split_revision(name)[1]):
+        raise ECMAGError(f"A revision goes with a plain Hub id such as owner/name, not with {name}. Leave it out.")
+    return f"{name}@{revision}" if revision else name
+
+
+def split_revision(name: str) -> tuple[str, str | None]:
+    """The Hub id and the revision in owner/name@revision. Any other name comes back whole."""
+    repo_id, _, revision = name.partition("@")
+    is_pinned = revision and HUB_ID.fullmatch(repo_id) and not Path(name).exists()
+    return (repo_id, revision) if is_pinned else (name, None)
 
 
 def local_folder(name: str | PathLike[str]) -> Path | None:
@@ -41,6 +56,6 @@ def local_folder(name: str | PathLike[str]) -> Path | None:
         return folder
     if folder.is_file():
         raise ECMAGError(f"{name} is a file. {CHOICES}")
-    if not HUB_ID.fullmatch(name):
+    if not HUB_ID.fullmatch(split_revision(name)[0]):
         raise ECMAGError(f"There is no model or folder named {name!r}. {CHOICES}")
     return None

@@ -13,7 +13,7 @@ class Stage(nn.Module):
         super().__init__()
         self.model = model
 
-    def all_logits(self, **inputs: Tensor) -> tuple[Tensor, ...]:
+    def all_logits(self, **inputs: Tensor | None) -> tuple[Tensor, ...]:
         """The fused logits, then each branch's, shaped (comment, 1 + branch, label); and any languages' logits."""
         outputs = self.model(**inputs, output_branch_logits=True, output_language_logits=True)
         logits = torch.cat([outputs.logits[:, None], outputs.branch_logits], 1).float()
@@ -23,8 +23,10 @@ class Stage(nn.Module):
 class WholeModel(Stage):
     """From a padded batch of token ids to all logits."""
 
-    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> tuple[Tensor, ...]:
-        return self.all_logits(input_ids=input_ids, attention_mask=attention_mask)
+    def forward(
+        self, input_ids: Tensor, attention_mask: Tensor, character_ids: Tensor | None = None
+    ) -> tuple[Tensor, ...]:
+        return self.all_logits(input_ids=input_ids, attention_mask=attention_mask, character_ids=character_ids)
 
 
 class WordStage(Stage):

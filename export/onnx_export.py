@@ -69,13 +69,14 @@ def _check(folder: Path, tokenizer: ECMAGTokenizer, expected: np.ndarray, tolera
 def _probabilities(run: Runner, tokenizer: ECMAGTokenizer) -> np.ndarray:
     """Those of every output, in one flat array."""
     batches = (tokenizer(comments, padding=True, return_tensors="np") for comments in CHECKED)
-    outputs = (logits for batch in batches for logits in run(batch["input_ids"], batch["attention_mask"]))
+    outputs = (logits for batch in batches for logits in run(*map(batch.get, tokenizer.model_input_names)))
     return torch.cat([torch.from_numpy(logits).softmax(-1).flatten() for logits in outputs]).numpy()
 
 
 def _trace(model: ECMAGForSequenceClassification, tokenizer: ECMAGTokenizer, path: Path) -> None:
     replace_layers(model, nn.EmbeddingBag, ScatteredBags)
     batch, outputs = tokenizer(TRACED, padding=True, return_tensors="pt"), logit_names(model)
-    inputs = {name: batch[name] for name in ("input_ids", "attention_mask")}
-    axes = {name: {0: "batch", 1: "length"} for name in inputs} | {name: {0: "batch"} for name in outputs}
+    inputs = {name: batch[name] for name in tokenizer.model_input_names}
+    axes = {name: {0: "batch", 1: "characters" if name == "character_ids" else "length"} for name in inputs}
+    axes |= {name: {0: "batch"} for name in outputs}
     trace(WholeModel(model), inputs, outputs, path, dynamic_axes=axes)

@@ -32,7 +32,7 @@ class Result(NamedTuple):
 def write_model_card(
     folder: str | PathLike[str],
     *,
-    languages: Sequence[str] = (),
+    languages: Sequence[str] | None = None,
     base_model: str | None = None,
     results: Sequence[Result] = (),
     description: str | None = None,
@@ -43,7 +43,7 @@ def write_model_card(
     """Write a checkpoint's README.md. Its usage loads `model_id`: a Hub id, a bundled name, or its own folder."""
     classifier = Classifier(Path(folder).absolute(), device="cpu")
     preprocessing = classifier.tokenizer.preprocessing
-    named = languages or classifier.languages or [preprocessing.language]
+    named = (classifier.languages or [preprocessing.language]) if languages is None else languages
     languages = [name for name in LANGUAGE_CODES if name in named]
     subject, comments = _subject(languages), example_comments(languages, classifier.labels)
     title = f"ECMAG for {subject} comments"

@@ -33,9 +33,9 @@ def all_credits(
     """A model's own credits, and those for its datasets, its base and the files of its tokenizer, each once."""
     credits = [FIRE_2021_CREDIT] if any(map(FIRE_2021.search, datasets)) else []
     credits += [*own, *(_inherited(base_model) if base_model else [])]
-    if preprocessing.preset == "paper":
+    if preprocessing.preset in ("paper", "native"):
         credits.append(WORD_STATISTICS_CREDIT)
-    if preprocessing.transliterates:
+    if preprocessing.transliterates or preprocessing.preset == "native":
         credits.append(TRANSLITERATION_CREDIT)
     return list(dict.fromkeys(credits))
 

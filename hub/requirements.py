@@ -9,7 +9,13 @@ from ecmag.preprocessing.preprocessing_config import PreprocessingConfig
 
 def model_packages(preprocessing: PreprocessingConfig) -> list[str]:
     """The packages that a checkpoint's own code needs. The rest of its imports come with transformers."""
-    return ["torch", "transformers", "emoji", "ftfy", *(["ekphrasis"] if preprocessing.preset == "paper" else [])]
+    return [
+        "torch",
+        "transformers",
+        "emoji",
+        "ftfy",
+        *(["ekphrasis"] if preprocessing.preset in ("paper", "native") else []),
+    ]
 
 
 def requirements_text(*, packages: Collection[str] | None = None, extra: str | None = None) -> str:

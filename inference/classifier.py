@@ -11,7 +11,7 @@ import numpy as np
 from ecmag.checkpoints.bundled import DEFAULT_MODEL
 from ecmag.checkpoints.files import read_settings
 from ecmag.checkpoints.graphs import label_names
-from ecmag.checkpoints.locating import resolve_checkpoint
+from ecmag.checkpoints.locating import pinned, resolve_checkpoint
 from ecmag.errors import ECMAGError
 from ecmag.inference.backends import load_backend
 from ecmag.inference.backends.outputs import Outputs
@@ -25,13 +25,19 @@ class Classifier:
     """Scores comments with a bundled model, a checkpoint folder, an ONNX export or a Hub id."""
 
     def __init__(
-        self, model: str | PathLike[str] = DEFAULT_MODEL, *, other_language: bool = True, device: str | None = None
+        self,
+        model: str | PathLike[str] = DEFAULT_MODEL,
+        *,
+        revision: str | None = None,
+        other_language: bool = True,
+        device: str | None = None,
     ) -> None:
-        """With `other_language=False`, that label is never given and the others share its probability."""
-        self.model, self.other_language, self.device = fspath(model), other_language, device
+        """`revision` pins a Hub model. With `other_language=False`, the other labels share that one's probability."""
+        self.model, self.other_language, self.device = pinned(fspath(model), revision), other_language, device
         self.folder = resolve_checkpoint(self.model)
         settings = read_settings(self.folder)
         self.labels: list[str] = label_names(settings)
+        _require_one_label(self.model, settings.get("problem_type"), self.labels)
         self.branches: list[str] = settings["branches"]
         self.languages: list[str] = settings.get("languages", [])
         self._stamps = sorted((path.name, path.stat().st_mtime_ns) for path in self.folder.iterdir() if path.is_file())
@@ -94,6 +100,14 @@ class Classifier:
             return None
         best = zip(outputs.language_logits.argmax(1).tolist(), outputs.has_words.tolist(), strict=True)
         return [self.languages[index] if has_words else "" for index, has_words in best]
+
+
+def _require_one_label(model: str, problem_type: str | None, labels: list[str]) -> None:
+    if len(labels) == 1 or problem_type not in (None, "single_label_classification"):
+        raise ECMAGError(
+            f"Expected a model that gives each comment one label, but {model} is for {problem_type or 'regression'}. "
+            "Run it with transformers' pipeline."
+        )
 
 
 def _as_comments(texts: str | Iterable[str]) -> list[str]:

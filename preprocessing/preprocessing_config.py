@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from .scripts import LANGUAGES
 
-PRESETS = ("paper", "phonetic", "none")
+PRESETS = ("paper", "native", "phonetic", "none")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,6 +9,7 @@ from .scripts import LANGUAGES
 
 RESOURCES = Path(__file__).parent / "resources"
 WORD_STATISTICS = "word-statistics.json.gz"
+LANGUAGE_WEIGHTS = "romanised-languages.npz"
 
 
 def transliterator_name(language: str | None) -> str:
@@ -21,7 +22,8 @@ def answers_name(language: str | None) -> str:
     return f"transliteration-{language}-answers.json"
 
 
-FILE_NAMES = (WORD_STATISTICS, *map(transliterator_name, LANGUAGES), *map(answers_name, LANGUAGES))
+NATIVE_FILES = (WORD_STATISTICS, LANGUAGE_WEIGHTS, *map(transliterator_name, LANGUAGES))
+FILE_NAMES = (*NATIVE_FILES, *map(answers_name, LANGUAGES))
 
 
 def checksum(content: bytes) -> str:
@@ -33,10 +35,8 @@ def read_files(
     config: PreprocessingConfig, checksums: Mapping[str, str], paths: Mapping[str, str | None]
 ) -> dict[str, bytes]:
     """The files that `config` needs: a checkpoint's own where it recorded them, else the package's."""
-    if config.preset != "paper":
-        return {}
-    names = [WORD_STATISTICS]
-    if config.transliteration:
+    names = list({"paper": (WORD_STATISTICS,), "native": NATIVE_FILES}.get(config.preset, ()))
+    if config.transliterates:
         names += [transliterator_name(config.language), *checksums.keys() & {answers_name(config.language)}]
     return {
         name: _read_saved(name, paths[name], checksums[name]) if name in checksums else (RESOURCES / name).read_bytes()

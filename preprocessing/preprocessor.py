@@ -40,16 +40,23 @@ class Preprocessor:
         self.config, self.version = config, version
         self.files = read_files(config, {}, {}) if files is None else files
         self.speller = speller(version) if config.preset == "phonetic" else None
-        self._paper = None
+        self._paper = self._native = None
+        # The other presets run without ekphrasis.
         if config.preset == "paper":
-            from .paper_preprocessor import PaperPreprocessor  # the other presets run without ekphrasis
+            from .paper_preprocessor import PaperPreprocessor
 
             self._paper = PaperPreprocessor(config, self.files)
+        elif config.preset == "native":
+            from .native_preprocessor import NativePreprocessor
+
+            self._native = NativePreprocessor(self.files)
 
     def __call__(self, text: str) -> str:
         text = LONE_SURROGATE.sub("\ufffd", text)
         if self._paper:
             return self._paper(self._repaired(text))
+        if self._native:
+            return self._native(text)
         return self.speller(text) if self.speller else text
 
     def romanised_words(self, text: str) -> set[str]:

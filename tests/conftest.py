@@ -6,14 +6,24 @@ from pathlib import Path
 
 import pytest
 import torch
-from transformers import XLMRobertaConfig, XLMRobertaForMaskedLM, XLMRobertaTokenizer
+from transformers import (
+    BertConfig,
+    BertModel,
+    BertTokenizer,
+    XLMRobertaConfig,
+    XLMRobertaForMaskedLM,
+    XLMRobertaTokenizer,
+)
 
 from ecmag import ECMAGConfig, ECMAGForSequenceClassification, ECMAGTokenizer
+from ecmag.checkpoints.joining import Blend, join_models
 from ecmag.ngram_encoder import FIRST_TOKENS
 
 LETTERS = [*string.ascii_letters, *string.digits, *string.punctuation, *map(chr, range(0xB82, 0xBCE)), "🔥"]
 CHARACTERS = [(piece, -5.0) for piece in dict.fromkeys([*FIRST_TOKENS, *LETTERS, "<mask>"])]
 PIECES = CHARACTERS + [(f"▁{word}", -1.0) for word in ["super", "good", "bad", "movie", "mass", "waste", "படம்"]]
+WORD_PIECES = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *LETTERS, *(f"##{letter}" for letter in LETTERS)]
+WORD_PIECES = {piece: index for index, piece in enumerate([*WORD_PIECES, "good", "movie", "Good", "фильм", "படம்"])}
 SMALL_BRANCHES = {
     "num_filters": 8,
     "cnn_hidden_size": 8,
@@ -110,3 +120,28 @@ def save(tmp_path, monkeypatch):
         return tmp_path / name
 
     return save
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    """A random stand-in for LaBSE."""
+    folder = tmp_path_factory.mktemp("bert")
+    torch.manual_seed(0)
+    shape = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
+    BertModel(BertConfig(vocab_size=len(WORD_PIECES), initializer_range=0.2, **shape)).save_pretrained(folder)
+    BertTokenizer(WORD_PIECES, do_lower_case=False).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_joined_checkpoint(tmp_path_factory, tiny_bert, tiny_ngram_checkpoint):
+    """`large`'s kind, tiny and untrained. Its n-gram model is sure of some comments."""
+    folder = tmp_path_factory.mktemp("joined_checkpoint")
+    torch.manual_seed(0)
+    transformer = ECMAGForSequenceClassification.from_encoder(str(tiny_bert), **SMALL_BRANCHES)
+    ngrams = ECMAGForSequenceClassification.from_pretrained(tiny_ngram_checkpoint)
+    join_models(transformer, ngrams, Blend(0.7, 0.4, [0.1, 0, 0, -0.1, 0], 0.3)).save_pretrained(folder)
+    characters = ECMAGTokenizer.from_pretrained(tiny_ngram_checkpoint).as_ngram_tokenizer()
+    settings = {"preprocessing": {"preset": "native"}, "ngram_tokenizer": characters, "model_max_length": 64}
+    ECMAGTokenizer.from_pretrained(tiny_bert, **settings).save_pretrained(folder)
+    return folder

@@ -17,10 +17,15 @@ USER, TOKEN = "someone", "hf_stand_in"
 class Repo:
     private: bool = False
     files: dict = field(default_factory=dict)
+    tags: dict = field(default_factory=dict)  # earlier states, each a Repo
 
     @property
     def sha(self):
         return sha1(repr(sorted(self.files.items())).encode()).hexdigest()
+
+    def at(self, revision):
+        states = {"": self, "main": self, **self.tags}
+        return (states | {state.sha: state for state in states.values()}).get(revision)
 
     def write_to(self, folder):
         for name, content in self.files.items():
@@ -60,11 +65,14 @@ class Requests(BaseHTTPRequestHandler):
             return self.send({})
         if path == "/api/repos/create":
             return self.create(json.loads(body))
-        route = re.fullmatch(r"(?:/api)?/(?:models/)?((?:spaces/)?[^/]+/[^/]+)/?([^/]*)/?[^/]*/?(.*)", path)
+        route = re.fullmatch(r"(?:/api)?/(?:models/)?((?:spaces/)?[^/]+/[^/]+)/?([^/]*)/?([^/]*)/?(.*)", path)
         repo = route and self.server.repos.get(route[1])
         if not repo or (repo.private and not signed_in):
             return self.send({"error": "Repository not found"}, 404, {"X-Error-Code": "RepoNotFound"})
-        return self.use(repo, *route.groups(), body)
+        name, action, revision, file = route.groups()
+        if not repo.at(revision):
+            return self.send({"error": "Revision not found"}, 404, {"X-Error-Code": "RevisionNotFound"})
+        return self.use(repo.at(revision), name, action, file, body)
 
     do_GET = do_HEAD = do_POST = answer  # noqa: N815
 

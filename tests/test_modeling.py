@@ -7,7 +7,7 @@ from ecmag import ECMAGConfig, ECMAGForSequenceClassification
 COMMENTS = ["", "a", "Padam semma mass 🔥", "படம் நல்லா இல்ல, waste of time and money, kandippa poga vendam"]
 
 
-@pytest.fixture(params=["tiny_checkpoint", "tiny_ngram_checkpoint"])
+@pytest.fixture(params=["tiny_checkpoint", "tiny_ngram_checkpoint", "tiny_joined_checkpoint"])
 def checkpoint(request):
     return request.getfixturevalue(request.param)
 

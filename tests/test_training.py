@@ -232,6 +232,16 @@ def test_a_model_that_diverged_is_not_saved(run, tmp_path):
     assert not (tmp_path / "model/config.json").exists()
 
 
+@pytest.mark.parametrize("start", ["a bare encoder", "an n-gram model"])
+def test_a_language_that_we_lack_is_not_transliterated_or_carded_as_ours(run, tmp_path, tiny_ngram_checkpoint, start):
+    sentences = {"Positive": "yeh film bahut acchi hai yaar", "Negative": "mujhe yeh bilkul pasand nahi aayi"}
+    rows = [(f"{text} {number}", label) for label, text in sentences.items() for number in range(8)]
+    settings = {"model_name_or_path": tiny_ngram_checkpoint, "num_filters": None} if "n-gram" in start else {}
+    folder = run(train_file=write_csv(tmp_path / "hindi.csv", rows), preprocessing=None, **settings)
+    assert Classifier(folder).tokenizer.preprocess("film acchi").replace("·", "").isascii()
+    assert ModelCard.load(folder / "README.md").data.language is None
+
+
 def test_the_language_is_judged_from_the_comments_when_it_is_not_named(run, tmp_path):
     file = write_csv(tmp_path / "kannada.csv", [(f"ಸಿನಿಮಾ ತುಂಬಾ ಚೆನ್ನಾಗಿದೆ {text}", label) for text, label in ROWS])
     folder = run(train_file=file, preprocessing=None, skip_steps="spell_correction", max_steps=1)

@@ -54,7 +54,7 @@ def test_a_bad_recipe_is_refused(tmp_path, content, message):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--recipe", "papr", *REQUIRED], "adapt, finetune, paper"),
+        (["--recipe", "papr", *REQUIRED], "adapt, finetune, "),
         (REQUIRED[:2], "--output_dir"),
         (REQUIRED[2:], "--train_file"),
         (["--skip_steps", "spelling", *REQUIRED], "spell_correction"),

@@ -24,8 +24,11 @@ def flag(description: str, default: Any = None, **options: Any) -> Any:
 class ModelArguments:
     """What to train. An ECMAG checkpoint keeps its own architecture and preprocessing."""
 
-    model_name_or_path: str = flag("A bare encoder, an ECMAG checkpoint, or a bundled model's language.")
+    model_name_or_path: str = flag(
+        "A bare encoder, an ECMAG checkpoint or a bundled model. Pin one with owner/name@revision."
+    )
     trainable_encoder_layers: int | None = flag("Top encoder layers that train. 0: none; -1: all, and the embeddings.")
+    low_rank: int | None = flag("Train updates of this rank to those layers, not the layers themselves.")
     max_seq_length: int | None = flag("Comments are cut to this many tokens.")
 
     encoder_layers: int | None = flag("Keep only the encoder's first layers.")
@@ -42,7 +45,11 @@ class ModelArguments:
 
     def __post_init__(self) -> None:
         if self.max_seq_length is not None and self.max_seq_length < 3:
-            raise ECMAGError(f"--max_seq_length must be 3 or more, with <s> and </s>, not {self.max_seq_length}.")
+            raise ECMAGError(
+                f"--max_seq_length must be 3 or more, with the two special tokens, not {self.max_seq_length}."
+            )
+        if self.low_rank is not None and self.low_rank < 0:
+            raise ECMAGError(f"--low_rank must be a rank such as 32, or 0 for none, not {self.low_rank}.")
         if unknown := sorted(set(self.skip_steps or ()) - set(STEPS)):
             raise ECMAGError(f"--skip_steps takes any of {', '.join(STEPS)}, not {', '.join(unknown)}.")
 

@@ -39,7 +39,7 @@ def fingerprint(*parts: Any, buffers: Iterable[Any] = ()) -> str:
 def tokenize(
     corpus: DatasetDict, tokenizer: ECMAGTokenizer, labels: list[str], args: DataArguments, *, reuse: bool
 ) -> dict[str, Dataset]:
-    """Each split's `input_ids` and `labels`. The tokenizer must have been loaded from a folder of its own."""
+    """Each split's token ids and `labels`. The tokenizer must have been loaded from a folder of its own."""
     # The saved files hold the tokenizer's vocabulary, settings, resources and code.
     files = (file.read_bytes() for file in sorted(Path(tokenizer.name_or_path).iterdir()))
     key = fingerprint([version(library) for library in ("ekphrasis", "emoji", "tokenizers")], buffers=files)
@@ -102,7 +102,7 @@ class FeatureCache:
             for batch in batches_by_length(np.array([len(ids) for ids in comments]), BATCH_TOKENS):
                 padding = self.encoder.config.pad_token_id
                 ids = pad_sequence([comments[index] for index in batch], True, padding).to(self.encoder.device)
-                encoded = self.encoder(ids, ids != padding).last_hidden_state.half().cpu()
+                encoded = self.encoder(ids, attention_mask=(ids != padding).long()).last_hidden_state.half().cpu()
                 states |= {index: row[: len(comments[index])] for index, row in zip(batch, encoded, strict=True)}
                 progress.update(len(batch))
         with atomic_output(self._path(shard)) as draft:
@@ -113,7 +113,7 @@ class Collator(DataCollatorWithPadding):
     """Pads a batch, with its cached encoder states if it has them."""
 
     def __call__(self, rows: list[Row]) -> BatchEncoding:
-        batch = super().__call__([{"input_ids": row["input_ids"], "labels": row["labels"]} for row in rows])
+        batch = super().__call__([{name: row[name] for name in row if name != "encoder_states"} for row in rows])
         if "encoder_states" in rows[0]:
             mask, states = batch["attention_mask"].numpy(), np.concatenate([row["encoder_states"] for row in rows])
             padded = np.zeros((*mask.shape, states.shape[1]), states.dtype)

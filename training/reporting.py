@@ -5,10 +5,11 @@ from pathlib import Path
 
 from datasets import DatasetDict
 
+from ecmag.checkpoints.locating import split_revision
 from ecmag.errors import ECMAGError
 from ecmag.hub.card import Result, write_model_card
 from ecmag.hub.publish import publish
-from ecmag.preprocessing.scripts import LANGUAGES
+from ecmag.inference.language import languages_of
 from ecmag.training.arguments import DataArguments, ModelArguments, RunArguments
 
 Scores = dict[str, dict[str, float]]
@@ -30,16 +31,16 @@ def report(args: RunArguments, scores: Scores) -> None:
     print(f"Saved the model in {args.output_dir}.")
 
 
-def write_card(folder: Path, scores: Scores, model_args: ModelArguments, data_args: DataArguments) -> None:
-    """Write the card of the checkpoint in `folder`."""
-    start = model_args.model_name_or_path
-    language = model_args.language or start.lower()
+def write_card(
+    folder: Path, scores: Scores, texts: list[str], model_args: ModelArguments, data_args: DataArguments
+) -> None:
+    """Write the card of the checkpoint in `folder`, which trained on `texts`."""
     source = data_args.dataset_name or str(Path(data_args.train_file or "").absolute())
     files = {"validation": data_args.validation_file, "test": data_args.test_file}
     write_model_card(
         folder,
-        languages=[language] if language in LANGUAGES else [],
-        base_model=start,
+        languages=[model_args.language] if model_args.language else languages_of(texts),
+        base_model=split_revision(model_args.model_name_or_path)[0],
         results=[
             Result(str(Path(file).absolute()) if (file := files[split]) else source, split, metrics)
             for split, metrics in scores.items()

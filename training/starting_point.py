@@ -9,21 +9,26 @@ from transformers import PreTrainedConfig
 from ecmag.auto import ECMAGConfig, ECMAGForSequenceClassification, ECMAGTokenizer
 from ecmag.checkpoints.bundled import is_bundled
 from ecmag.checkpoints.loading import load_model, load_tokenizer, quiet
-from ecmag.checkpoints.locating import resolve_checkpoint
+from ecmag.checkpoints.locating import resolve_checkpoint, split_revision
 from ecmag.errors import ECMAGError
-from ecmag.inference.language import choose_language
+from ecmag.inference.language import languages_of
 from ecmag.tables.labels import canonical_labels
 from ecmag.training.arguments import ModelArguments
 from ecmag.training.google import add_google_transliterations
+from ecmag.training.low_rank import add_low_rank
+from ecmag.transformer_encoder import longest_input
 
 ARCHITECTURE = ("encoder_layers", "branches", "filter_sizes", "num_filters", "gru_hidden_size", "dropout")
+# Low-rank updates start from nothing, and need about ten times the rate of the layers themselves.
+LOW_RANK_RATE = 3e-4
 
 
 def is_ecmag_checkpoint(name: str) -> bool:
     """Whether a name stands for an ECMAG model, not a bare encoder."""
     if is_bundled(name):
         return True
-    config = PreTrainedConfig.get_config_dict(name)[0]
+    path, revision = split_revision(name)
+    config = PreTrainedConfig.get_config_dict(path, revision=revision)[0]
     if not config:
         raise ECMAGError(f"{name} has no config.json. Name an encoder, an ECMAG checkpoint or a bundled model.")
     return config.get("model_type") == ECMAGConfig.model_type
@@ -35,25 +40,30 @@ def build_model(args: ModelArguments, labels: list[str]) -> tuple[ECMAGForSequen
     if is_ecmag_checkpoint(name):
         model = load_model(resolve_checkpoint(name))
         _require_unchanged(name, model.config, architecture)
-        model.config.logit_offsets, model.config.temperature = None, 1.0
-        is_new_task = set(canonical_labels(model.config.labels)) != set(labels)
+        model.config.forget_calibration()
+        is_new_task = set(canonical_labels(model.config.labels)) != set(labels) or not model.config.chooses_one_label
         if is_new_task:
             model.reset_labels(labels)
         if model.config.encoder_type == "ngram":
             # The rate that learns new labels from a hundred comments would make it forget its own.
             encoder_rate = 3e-2 if is_new_task else 3e-3
     else:
+        (path, revision), settings = split_revision(name), {"id2label": dict(enumerate(labels)), **architecture}
         with quiet():  # about the language-model head that is left behind
-            model = ECMAGForSequenceClassification.from_encoder(name, id2label=dict(enumerate(labels)), **architecture)
+            model = ECMAGForSequenceClassification.from_encoder(path, revision=revision, **settings)
     if args.trainable_encoder_layers is not None:
         layers = getattr(model.config.encoder_config, "num_hidden_layers", 1)
         model.config.trainable_encoder_layers = min(args.trainable_encoder_layers, layers)
         model.base_model.freeze_encoder()
     if model.config.encoder_type == "transformer" and args.max_seq_length:
-        # XLM-R numbers its positions from just after the padding id.
-        limit = model.config.encoder_config.max_position_embeddings - model.config.pad_token_id - 1
+        limit = longest_input(model.ecmag.encoder)
         if args.max_seq_length > limit:
             raise ECMAGError(f"--max_seq_length is {args.max_seq_length}, but {name} reads at most {limit} tokens.")
+    if args.low_rank:
+        if model.config.encoder_type == "ngram" or not model.config.trainable_encoder_layers:
+            raise ECMAGError("--low_rank updates a transformer's layers. Name one, and --trainable_encoder_layers.")
+        add_low_rank(model.ecmag.encoder, args.low_rank)
+        encoder_rate = LOW_RANK_RATE
     return model, encoder_rate
 
 
@@ -68,18 +78,23 @@ def build_tokenizer(args: ModelArguments, texts: Sequence[str]) -> ECMAGTokenize
         _require_unchanged(name, tokenizer.preprocessing, preprocessing | language)
     else:
         transliterates = args.preprocessing == "paper" and "transliteration" not in preprocessing
-        language = {"language": args.language or (_judge_language(texts) if transliterates else None)}
-        tokenizer = ECMAGTokenizer.from_pretrained(name, preprocessing=preprocessing | language)
+        language = _judge_language(texts) if transliterates and not args.language else {"language": args.language}
+        path, revision = split_revision(name)
+        tokenizer = ECMAGTokenizer.from_pretrained(path, revision=revision, preprocessing=preprocessing | language)
     tokenizer.model_max_length = args.max_seq_length or tokenizer.model_max_length
     if args.transliterator == "google":
         add_google_transliterations(tokenizer, texts)
     return tokenizer
 
 
-def _judge_language(texts: Sequence[str]) -> str:
-    language = choose_language(texts)
-    print(f"Transliterating to {language}. Choose another with --language.", file=sys.stderr)
-    return language
+def _judge_language(texts: Sequence[str]) -> dict[str, Any]:
+    """The paper preset's settings for these comments."""
+    if languages := languages_of(texts):
+        print(f"Transliterating to {languages[0]}. Choose another with --language.", file=sys.stderr)
+        return {"language": languages[0]}
+    print("The comments are in no language that ECMAG transliterates. If they are, give --language.", file=sys.stderr)
+    # Spelling correction would turn their words into English ones.
+    return {"transliteration": False, "spell_correction": False}
 
 
 def _given(args: ModelArguments, names: Sequence[str]) -> dict[str, Any]:

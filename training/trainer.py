@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 from datasets import Dataset
+from pyarrow import compute
 from torch.utils.data import Sampler
 from transformers import EarlyStoppingCallback, Trainer
 from transformers.trainer_utils import PredictionOutput
@@ -22,6 +23,8 @@ from ecmag.training.loss import Loss
 from ecmag.training.metrics import compute_metrics
 
 BATCHES_SORTED_TOGETHER = 50
+# A GPU plans its kernels anew for each length of batch, so it gets few lengths.
+GPU_LENGTH_STEP = 8
 
 
 class LengthGroupedOrder(Sampler[int]):
@@ -62,12 +65,13 @@ class ECMAGTrainer(Trainer):
         args = copy(args)
         args.output_dir, args.push_to_hub, args.hub_token = str(folder), False, None
         self.splits: dict[str, Any] = dict(splits)
+        self.lengths = compute.list_value_length(splits["train"].with_format("arrow")[:]["input_ids"]).to_pylist()
         self.priors = label_priors(splits["train"]["labels"][:], model.config.num_labels)
         stops_early = args.early_stopping_patience > 0 and args.load_best_model_at_end
         super().__init__(
             model,
             args,
-            Collator(tokenizer),
+            Collator(tokenizer, pad_to_multiple_of=None if args.use_cpu else GPU_LENGTH_STEP),
             splits["train"],
             splits["validation"],
             compute_loss_func=Loss(
@@ -111,7 +115,7 @@ class ECMAGTrainer(Trainer):
         if self.args.train_sampling_strategy != "group_by_length":
             return super()._get_train_sampler(train_dataset)
         return LengthGroupedOrder(
-            [len(row["input_ids"]) for row in self.train_dataset],
+            self.lengths,
             batch_size=self.get_total_train_batch_size(self.args),
             seed=self.args.seed if self.args.data_seed is None else self.args.data_seed,
             epoch=lambda: int(self.state.epoch),

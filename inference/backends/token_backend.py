@@ -18,8 +18,8 @@ from ecmag.inference.backends.outputs import Outputs, in_order, join
 from ecmag.inference.backends.torch_network import on_arrays
 from ecmag.preprocessing.phonetic import has_letters, is_cut_short, speller
 
-# From input_ids and attention_mask to all logits.
-Runner = Callable[[np.ndarray, np.ndarray], list[np.ndarray]]
+# From the tokenizer's arrays, in the order of its model_input_names, to all logits.
+Runner = Callable[..., list[np.ndarray]]
 
 # Tokens in a batch. A processor is fastest while a transformer's activations stay in its cache.
 CPU_BUDGET, GPU_BUDGET, CHARACTER_BUDGET = 512, 16_384, 32_768
@@ -28,7 +28,7 @@ CHUNK_SIZE = 16_384
 
 
 class TokenBackend:
-    """Tokenizes, then runs batches of like length."""
+    """Tokenizes each distinct comment, then runs batches of like length."""
 
     explained_at_once = 16
 
@@ -37,7 +37,10 @@ class TokenBackend:
         self.speller = speller(tokenizer.preprocessing_version)
 
     def __call__(self, texts: list[str]) -> Outputs:
-        return Outputs(*join(self._score(texts[at : at + CHUNK_SIZE]) for at in range(0, len(texts), CHUNK_SIZE)))
+        places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
+        distinct, rows = list(places), [places[text] for text in texts]
+        scored = join(self._score(distinct[at : at + CHUNK_SIZE]) for at in range(0, len(distinct), CHUNK_SIZE))
+        return Outputs(*(array[rows] for array in scored))
 
     def preprocess(self, texts: list[str]) -> list[str]:
         return list(map(self.tokenizer.preprocess, texts))
@@ -52,8 +55,9 @@ class TokenBackend:
             cut |= [is_cut_short(self.speller.repair(text).split()) for text in texts]
         batches, results = list(batches_by_length(np.array([len(row) for row in ids]), self.budget)), []
         for batch in batches:
-            padded = self.tokenizer.pad({"input_ids": [ids[index] for index in batch]}, return_tensors="np")
-            results.append(self.run(padded["input_ids"], padded["attention_mask"]))
+            rows = {name: [column[index] for index in batch] for name, column in encoded.items()}
+            padded = self.tokenizer.pad(rows, return_tensors="np")
+            results.append(self.run(*map(padded.get, self.tokenizer.model_input_names)))
         return [np.array([has_letters(self.speller(text)) for text in texts]), cut, *in_order(results, batches)]
 
 
@@ -78,6 +82,5 @@ def load_token_backend(folder: Path, device: str | None) -> TokenBackend:
 def export_runner(folder: Path) -> Runner:
     """Run an export on as many threads as PyTorch would use."""
     session = open_graph(folder / ONNX_GRAPH, "Export the model again.", threads=torch.get_num_threads())
-    return lambda input_ids, attention_mask: session.run(
-        None, {"input_ids": input_ids, "attention_mask": attention_mask}
-    )
+    names = [value.name for value in session.get_inputs()]
+    return lambda *arrays: session.run(None, dict(zip(names, arrays, strict=True)))
