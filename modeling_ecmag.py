@@ -217,7 +217,7 @@ class ECMAGForSequenceClassification(ECMAGPreTrainedModel):
     def __init__(self, config: ECMAGConfig) -> None:
         super().__init__(config)
         self.ecmag = ECMAGModel(config)
-        self.ngram_model = ECMAGForSequenceClassification(config.ngram_config) if config.ngram_config else None
+        self.ngram_model: Any = ECMAGForSequenceClassification(config.ngram_config) if config.ngram_config else None
         self.classifier: Any = self._new_output_layers()
         self.register_state_dict_post_hook(save_without_prefix)
         self.register_load_state_dict_pre_hook(load_without_prefix)

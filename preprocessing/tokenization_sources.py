@@ -44,6 +44,5 @@ def settings_of(original: TokenizersBackend) -> dict[str, Any]:
         # Its vocabulary holds "<pad>" as an ordinary piece too, so a typed one must be cut after its first character.
         starts = "|".join(f"{re.escape(token[0])}(?={re.escape(token[1:])})" for token in original.all_special_tokens)
         cut, own = pre_tokenizers.Split(Regex(starts), "merged_with_previous"), backend.pre_tokenizer
-        steps = list(own) if isinstance(own, pre_tokenizers.Sequence) else [own] if own else []
-        backend.pre_tokenizer = pre_tokenizers.Sequence([*steps, cut])
+        backend.pre_tokenizer = cut if own is None else pre_tokenizers.Sequence([own, cut])
     return {"tokenizer_object": backend, "model_max_length": original.model_max_length, **original.special_tokens_map}

@@ -111,7 +111,7 @@ def test_every_setting_either_names_the_graphs_or_is_known_not_to_shape_them():
     own = {field.name for field in dataclasses.fields(ECMAGConfig)}
     own -= {field.name for field in dataclasses.fields(PreTrainedConfig)}
     for_training = {"dropout", "trainable_encoder_layers"}
-    for_transformers = {"encoder_type", "encoder_config", "encoder_layers"}
+    for_transformers = {"ngram_config", "sure_confidence", "encoder_type", "encoder_config", "encoder_layers"}
     outside_the_graphs = {"format_version", "pad_token_id", "logit_offsets", "temperature"}
     assert own - for_training - for_transformers - outside_the_graphs == set(ARCHITECTURE)
 
