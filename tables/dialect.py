@@ -42,11 +42,8 @@ def find_dialect(source: Source) -> tuple[Dialect, Layout]:
         return Dialect(ONE_COLUMN, newline, quoted=layout.has_header or source.suffix in TABLE_SUFFIXES), layout
     on_top = {dialect: start for dialect, start in starts.items() if start.names_text and not start.above}
     dialect, start = max((on_top or starts).items(), key=lambda item: item[1].rank[:3])
-    if (
-        dialect.delimiter != "\t"
-        and _is_spaced(start.row.cells)
-        and (start.votes > 0 or all(_is_spaced(row.cells) for row in start.below))
-    ):
+    telling = [start.row] if start.votes > 0 else [start.row, *start.below]
+    if dialect.delimiter != "\t" and all(_is_spaced(row.cells) for row in telling):
         dialect = dialect._replace(spaced=True)
         start = find_start(head(source, dialect, skipped), source.options) or start
     return dialect, table_layout(start, source)

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 from ecmag.tables.columns import OUTER
 
 Record = dict[str, Any]
-# How often each thing happened, by a notice's kind and words.
+# How often each thing happened, by a notice's kind and words, which may have a place for the count.
 Tally = Counter[tuple[str, str]]
 
-MORE_PAGES = ("left_out", "the last page points to another, so the download is not complete. Unfinished lists")
-_NO_COMMENTS = ("left_out", "videos with no comments")
-_MISSING_REPLIES = ("left_out", "replies that YouTube counts, but did not put in their threads")
-_NO_TEXT = ("left_out", "entries with no text, such as photos and reactions, were left out")
-_RECODED = ("repaired", "cells that Meta wrote as escaped bytes were turned back into letters")
+MORE_PAGES = ("left_out", "the last page points to a next one, so there are more pages than were downloaded.")
+_NO_COMMENTS = ("left_out", "videos with no comments: {:,}.")
+_MISSING_REPLIES = ("left_out", "replies that totalReplyCount counts, but that are not in their threads: {:,}.")
+_NO_TEXT = ("left_out", "entries left out for having no text, such as photos and reactions: {:,}.")
+_RECODED = ("repaired", "cells that Meta wrote as escaped bytes, and that are letters again: {:,}.")
 
 
 class Export(NamedTuple):

@@ -42,7 +42,7 @@ def read_json(source: Source) -> Table:
     if not keys:
         raise NoCommentsError(f"{source.name} holds no comments. If it is from yt-dlp, run that with --write-comments.")
     for (kind, message), count in (+tally).items():
-        source.log.add(kind, f"{message}: {count:,}.")
+        source.log.add(kind, message.format(count))
 
     def blocks() -> Iterator[Chunk]:
         for numbers, records in held or _records(json_values(source), export, Counter(), source):

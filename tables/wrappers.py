@@ -13,9 +13,10 @@ from ecmag.tables.source import Source
 
 LIST_KEYS = frozenset({"items", "data", "results", "records", "rows"})
 _STATUS_KEYS = {"status", "code", "success", "error"}
+_ENVELOPE_KEYS = _STATUS_KEYS | {"data", "result", "results"}
 _SAMPLE = 200
 _DEEPEST = 6
-_EMPTY = ("left_out", "records with no comments in their list")
+_EMPTY = ("left_out", "records with no comments in their list: {:,}.")
 
 Path = tuple[str, ...]
 
@@ -48,17 +49,18 @@ def _list_path(values: Sequence[Any], asked: str | None, source: Source) -> Path
     if spelt := [path for name, (path, _) in lists.items() if f"{asked}.".startswith(f"{name}.")]:
         return spelt[0]
 
-    texts = _own_texts(own, asked)
+    has_id = "id" in own and _ENVELOPE_KEYS.isdisjoint([*own, *lists])  # an answer's id is its request's
+    texts = _own_texts(own, asked, has_id=has_id)
     if texts and asked and not asked.isdecimal() and len(values) > 1:
         return None
     holding = [name for name, (_, items) in lists.items() if any(_has_text(item, asked) for item in items)]
     usual = [name for name in holding or lists if has_usual_name(name, TEXT_NAMES | LIST_KEYS)]
     of_records = [name for name, (_, items) in lists.items() if len(values) == 1 and dict in map(type, items)]
     found = usual or holding or of_records
-    is_bare_answer = "message" in own and own.keys() & _STATUS_KEYS and not (texts or found)
+    is_bare_answer = "message" in own and "id" not in own and own.keys() & _STATUS_KEYS and not (texts or found)
     if len(values) == 1 and (is_bare_answer or "error.code" in own):
         raise NoCommentsError(f"{source.name} holds no comments, only a server's answer: {values[0]!r:.200}")
-    if not found or _are_comments(texts, found, is_one=len(values) == 1, has_id="id" in own, holds=bool(holding)):
+    if not found or _are_comments(texts, found, is_one=len(values) == 1, has_id=has_id, holds=bool(holding)):
         for name in holding if not asked else ():
             advice = f"--text-column {name}.KEY reads them, with their own key for KEY."
             source.log.add("left_out", f"{quoted([name])} holds more texts, which get no label.", advice)
@@ -73,13 +75,13 @@ def _list_path(values: Sequence[Any], asked: str | None, source: Source) -> Path
     return lists[found[0]][0]
 
 
-def _own_texts(own: dict[str, list[Any]], asked: str | None) -> list[str]:
+def _own_texts(own: dict[str, list[Any]], asked: str | None, *, has_id: bool) -> list[str]:
     """The fields that could be a record's comment. An API's "message" is the same on every page, and has no id."""
     names = []
     for name, cells in own.items():
         kinds = {kind_of(cell) for cell in cells if type(cell) is str}
         is_text = bool(kinds) if has_usual_name(name) else "words" in kinds and not is_detail(name)
-        is_status = has_usual_name(name, {"message", "msg"}) and len(set(cells)) == 1 and "id" not in own
+        is_status = has_usual_name(name, {"message", "msg"}) and len(set(cells)) == 1 and not has_id
         if (fold(name) == fold(asked) if asked and not asked.isdecimal() else is_text) and not is_status:
             names.append(name)
     return names

@@ -21,6 +21,7 @@ from ecmag.tables.spelling import spell_rows
 MAX_ROWS = 1_048_575  # under the header
 MAX_COLUMNS = 16_384
 MAX_CELL_LENGTH = 32_767
+_MAX_SHEET_BYTES = 2_000_000_000  # any more needs ZIP64, which some spreadsheets refuse
 _MAX_EXACT_INTEGER = 10**15 - 1
 _DAY_ZERO, _FIRST_DAY = datetime(1899, 12, 30), datetime(1900, 3, 1)  # Excel thinks that 1900 was a leap year
 # What XML cannot hold is spelt _xHHHH_, and so is an underscore that would be taken for that.
@@ -74,7 +75,11 @@ def _write_sheet(archive: ZipFile, number: int, chunks: Iterable[list[Column]], 
     frame = ["<row>", *[""] * (width - 1), "</row>"]
     with archive.open(f"xl/worksheets/sheet{number}.xml", "w") as part:
         part.write(_SHEET_START.encode())
-        part.writelines(spell_rows(chunks, _spell, frame))
+        size = 0
+        for block in spell_rows(chunks, _spell, frame):
+            size += part.write(block)
+            if size > _MAX_SHEET_BYTES:
+                raise ECMAGError(f"A sheet may take {_MAX_SHEET_BYTES:,} bytes, unpacked. Write .csv or .parquet.")
         part.write(b"</sheetData></worksheet>")
 
 

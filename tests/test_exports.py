@@ -78,6 +78,7 @@ TWO = [{"body": "aama"}, {"body": "illa"}]
     "content",
     [
         lines({"code": 200, "message": "Fetched", "data": {"total": 2, "comments": TWO}}),
+        lines({"id": "r7", "message": "Done", "data": TWO}),
         lines({"message": "Done", "result": [{"said": "aama"}, {"said": "illa"}]}),
         lines({"ok": True, "message": "Done", "data": ["aama", "illa"]}),
         lines({"message": "Done", "items": TWO[:1]}, {"message": "Done", "items": TWO[1:]}),
@@ -145,9 +146,9 @@ def test_youtube_s_html_stands_in_where_the_original_is_missing(save):
 def test_youtube_s_missing_replies_and_pages_are_announced(save):
     thread = {"snippet": {"totalReplyCount": 7, "topLevelComment": api_comment("a", "aama", publishedAt="2025-03-01")}}
     first, last = {"nextPageToken": "x", "items": [thread]}, {"items": [thread]}
-    assert re.search("not complete.*\n.*replies.*: 7", said(save(lines(first), "a.json")))
+    assert re.search("more pages.*\n.*replies.*: 7", said(save(lines(first), "a.json")))
     path = save(lines(first, last), "a.json")
-    assert "not complete" not in said(path)
+    assert "more pages" not in said(path)
     with open_table(path) as table:
         assert table.date_column == "publishedAt"
 
