@@ -33,7 +33,7 @@ def _nested_frame(value: Record, asked: str | None) -> Frame | None:
     kinds = set(map(type, value.values()))
     if kinds not in ({dict}, {list}):
         return None
-    parts = [dict(enumerate(part)) if isinstance(part, list) else part for part in value.values()]
+    parts: list[Any] = [dict(enumerate(part)) if isinstance(part, list) else part for part in value.values()]
     if kinds == {dict} and all(any(key == asked or hints_at_text(key) for key in part) for part in parts):
         return (list(value), parts) if len(parts) > 1 else None
     is_even = all(part.keys() == parts[0].keys() for part in parts)
