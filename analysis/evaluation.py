@@ -7,9 +7,10 @@ import numpy as np
 import regex
 
 from ecmag.analysis import scores
+from ecmag.preprocessing.scripts import LANGUAGES, block
 
 LATIN = regex.compile(r"\p{Latin}")
-NATIVE = regex.compile(r"[\p{Tamil}\p{Malayalam}\p{Kannada}\p{Telugu}]")
+NATIVE = regex.compile(f"[{''.join(map(block, LANGUAGES))}]")
 # By whether a comment has Latin letters, and whether it has native ones.
 SCRIPTS = {(True, False): "latin", (False, True): "native", (True, True): "both", (False, False): "neither"}
 

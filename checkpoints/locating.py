@@ -1,5 +1,6 @@
 """From a model's name to the folder that holds it."""
 
+import os
 import re
 from importlib.util import find_spec
 from os import PathLike, fspath
@@ -43,7 +44,7 @@ def split_revision(name: str) -> tuple[str, str | None]:
 def local_folder(name: str | PathLike[str]) -> Path | None:
     """The folder that a bundled name or a path stands for, or None for what can only be a Hub id."""
     name = fspath(name)
-    folder = Path(name).expanduser()
+    folder = Path(os.path.expanduser(name))  # noqa: PTH111  # Path's own raises for an unknown user
     if is_bundled(name):
         bundled = Path(model_path(name))
         if (folder / CONFIG).is_file() and folder.resolve() != bundled.resolve():

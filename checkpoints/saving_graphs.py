@@ -7,11 +7,12 @@ from pathlib import Path
 
 import onnx
 import torch
-from onnx import GraphProto, ModelProto, TensorProto, ValueInfoProto, helper, parser
+from onnx import ModelProto, TensorProto, ValueInfoProto
 from torch import Tensor, nn
 
 from ecmag.checkpoint_format import WORD_START
 from ecmag.checkpoints.files import GRAPH_FILES, read_settings
+from ecmag.checkpoints.graph_edits import loop_over_first_input, share_constants
 from ecmag.checkpoints.graphs import TABLES, WEIGHT_PREFIX, GraphFiles, graph_files
 from ecmag.checkpoints.loading import load_model
 from ecmag.checkpoints.stages import CommentStage, WordStage
@@ -64,7 +65,8 @@ def _graph(stage: nn.Module, inputs: Mapping[str, Tensor], outputs: Sequence[str
             graph.initializer.append(_blank(weight))
         if not is_table or weight.name not in used:
             graph.input.remove(weight)
-    _loop_over_first_input(graph)
+    share_constants(graph)
+    loop_over_first_input(graph)
     return model
 
 
@@ -73,34 +75,3 @@ def _blank(weight: ValueInfoProto) -> TensorProto:
     blank = TensorProto(name=weight.name, dims=shape, data_type=TensorProto.FLOAT, data_location=TensorProto.EXTERNAL)
     blank.external_data.add(key="location", value="blank")
     return blank
-
-
-def _loop_over_first_input(graph: GraphProto) -> None:
-    """Take a list of batches, and join their outputs. A thread then waits for Python's lock once, not once a batch."""
-    batch, outputs = graph.input[0].name, {value.name: value.type.tensor_type.elem_type for value in graph.output}
-
-    def each(template: str, separator: str = ", ") -> str:
-        types = {name: TensorProto.DataType.Name(kind).lower() for name, kind in outputs.items()}
-        return separator.join(template.format(name=name, kind=kind, type=types[name]) for name, kind in outputs.items())
-
-    loop = parser.parse_graph(f"""
-        loop (seq(int64[]) batches) => ({each("{type}[] all_{name}")}) {{
-            count = SequenceLength (batches)
-            {each("no_{name} = SequenceEmpty <dtype = {kind}> ()", " ")}
-            {each("each_{name}")} = Loop (count, "", {each("no_{name}")}) <
-                body = step (int64 turn, bool go, {each("seq({type}[]) earlier_{name}")})
-                    => (bool go_on, {each("seq({type}[]) later_{name}")}) {{
-                    go_on = Identity (go)
-                    {batch} = SequenceAt (batches, turn)
-                    {each("later_{name} = SequenceInsert (earlier_{name}, {name})", " ")}
-                }}
-            >
-            {each("all_{name} = ConcatFromSequence <axis = 0> (each_{name})", " ")}
-        }}""")
-    [body] = (helper.get_node_attr_value(node, "body") for node in loop.node if node.op_type == "Loop")
-    inserts = [body.node.pop() for _ in outputs]
-    body.node.extend([*graph.node, *inserts])
-    body.value_info.append(graph.input[0])
-    loop.input.extend(graph.input[1:])
-    loop.initializer.extend(graph.initializer)
-    graph.CopyFrom(loop)

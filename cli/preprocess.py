@@ -78,4 +78,6 @@ def _of_settings(args: argparse.Namespace, sample: Sequence[str]) -> Callable[[s
 
         language = choose_language(sample)
         print(f"Writing in the {language.title()} script; --language chooses another.", file=sys.stderr)
+    if switches and preset != "paper":
+        raise ECMAGError(f"Only the paper preset has steps to switch off, not {preset}. Leave out --preset.")
     return Preprocessor(PreprocessingConfig(preset=preset, language=language, **switches))

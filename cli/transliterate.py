@@ -39,4 +39,7 @@ def run(args: argparse.Namespace) -> None:
 def _read_lines() -> Iterator[str]:
     """Lines with their own endings. An undecodable byte becomes a surrogate, so that its line can be named."""
     stream = cast(io.BufferedReader, sys.stdin.buffer)
-    yield from io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), "surrogateescape", newline="")
+    try:
+        yield from io.TextIOWrapper(stream, json.detect_encoding(stream.peek(4)), "surrogateescape", newline="")
+    except UnicodeDecodeError as error:
+        raise ECMAGError(f"standard input is cut off or damaged ({error.reason}). Save the file as UTF-8.") from error

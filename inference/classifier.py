@@ -36,9 +36,9 @@ class Classifier:
         self.model, self.other_language, self.device = pinned(fspath(model), revision), other_language, device
         self.folder = resolve_checkpoint(self.model)
         settings = read_settings(self.folder)
-        self.labels: list[str] = label_names(settings)
+        self.labels: list[str] = label_names(settings) or self.config.labels
         _require_one_label(self.model, settings.get("problem_type"), self.labels)
-        self.branches: list[str] = settings["branches"]
+        self.branches: list[str] = settings.get("branches") or self.config.branches
         self.languages: list[str] = settings.get("languages", [])
         self._stamps = sorted((path.name, path.stat().st_mtime_ns) for path in self.folder.iterdir() if path.is_file())
         self.backend = load_backend(self.folder, settings, device)

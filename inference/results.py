@@ -40,4 +40,4 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     # NumPy is slow along short rows, so each label's logits are put side by side.
     columns = logits.T.astype(np.float64, order="C")
     odds = np.exp(columns - columns.max(0))
-    return (odds / odds.sum(0)).T
+    return (odds / odds.sum(0)).T.copy()

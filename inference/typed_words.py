@@ -2,6 +2,8 @@
 
 import regex
 
+from ecmag.preprocessing.scripts import INDIC
+
 # A flag, a pictograph or a keycap, then its skin tone and whatever is joined to it.
 EMOJI_START = r"\p{Regional_Indicator}{1,2}+|\p{Extended_Pictographic}|[#*0-9]\uFE0F?\u20E3"
 EMOJI_PART = r"\u200D\p{Extended_Pictographic}?|\p{Grapheme_Cluster_Break=Extend}"
@@ -10,7 +12,7 @@ EMOJI_RUN = rf"(?P<emoji>(?:{EMOJI_START})(?:{EMOJI_PART})*+)(?:(?P=emoji)(?!{EM
 # People often type "super...padam" or "super,padam" for two words.
 GLUED_WORD = r"(?<=[,!…]|\.\.)\p{Letter}"
 # Most words are letters up to the next space, and need none of those searches.
-PLAIN_WORD = r"[a-zA-Z\u0900-\u0dff]++(?!\S)"
+PLAIN_WORD = rf"[a-zA-Z{INDIC}]++(?!\S)"
 WORD = regex.compile(rf"{PLAIN_WORD}|{EMOJI_RUN}|\S(?:(?!{EMOJI_START}|{GLUED_WORD})\S)*+")
 
 Span = tuple[int, int]

@@ -72,7 +72,7 @@ def test_scoring_imports_no_heavy_library(folder, tmp_path):
     (tmp_path / "in.csv").write_text("text,label\nsemma &amp; mass :fire:,positive\nmokka,negative\n")
     calls = (
         "import ecmag; from ecmag.cli import main; model, file = sys.argv[1:]; ecmag.Classifier(model).explain('ok');"
-        "commands = [['predict'], ['evaluate'], ['explain'], ['preprocess']];"
+        "commands = [['predict'], ['evaluate'], ['explain'], ['preprocess'], ['report', '--json']];"
         "assert not any(main([*command, file, '--model', model]) for command in commands);"
     )
     assert python(calls + HEAVY, folder, tmp_path / "in.csv") == "[]"

@@ -69,7 +69,9 @@ def test_a_folder_named_as_a_language_is_not_silently_passed_over(folder, monkey
     assert resolve_checkpoint("./tamil").resolve() == Path.cwd() / "tamil"
 
 
-@pytest.mark.parametrize("name", ["tamill", "", "./runs/gone", "/no/such/folder", "runs/one/two", "my model"])
+@pytest.mark.parametrize(
+    "name", ["tamill", "", "./runs/gone", "/no/such/folder", "runs/one/two", "my model", "~no-one/x"]
+)
 def test_a_mistyped_name_lists_the_choices(name):
     with pytest.raises(ECMAGError, match=r"no model or folder named.*small, fire-tamil"):
         Classifier(name)

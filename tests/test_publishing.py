@@ -176,6 +176,7 @@ def test_training_pushes_a_private_repo_without_its_data(hub, bundled, tmp_path)
     train(
         [f"--model_name_or_path={bundled}", *flags, *(f"--{flag}={tmp_path / name}" for flag, name in places.items())]
     )
+    assert len(list((tmp_path / "run").glob("graph-*.onnx"))) == 2
     repo = hub.repos["someone/run"]
     assert repo.private
     assert not [name for name, data in repo.files.items() if b"confidential" in data or bytes(tmp_path.parent) in data]

@@ -136,6 +136,12 @@ def test_the_command_names_a_line_in_another_encoding(command):
     assert "line 2: expected UTF-8" in errors
 
 
+def test_the_command_refuses_utf_16_that_is_cut_off(command):
+    status, _, errors = command("padam\n".encode("utf-16")[:-1])
+    assert status == 1
+    assert "cut off" in errors
+
+
 def test_training_learns_to_spell_a_word_it_never_saw(tmp_path, monkeypatch, capsys):
     syllables = {"ka": "க", "pi": "பி", "thu": "து", "maa": "மா", "lo": "லொ"}
     pairs = [(a + b, syllables[a] + syllables[b]) for a in syllables for b in syllables]

@@ -1,0 +1,43 @@
+"""Changes to a traced graph that make it quicker to call, and leave what it computes."""
+
+from onnx import GraphProto, TensorProto, helper, parser
+
+
+def share_constants(graph: GraphProto) -> None:
+    """Give equal constants one name, so that the runtime sees which steps repeat each other, and does them once."""
+    first_names, renamed = dict[bytes, str](), dict[str, str]()
+    for node in graph.node:
+        node.input[:] = [renamed.get(name, name) for name in node.input]
+        if node.op_type == "Constant":
+            renamed[node.output[0]] = first_names.setdefault(node.attribute[0].SerializeToString(), node.output[0])
+
+
+def loop_over_first_input(graph: GraphProto) -> None:
+    """Take a list of batches, and join their outputs. A thread then waits for Python's lock once, not once a batch."""
+    batch, outputs = graph.input[0].name, {value.name: value.type.tensor_type.elem_type for value in graph.output}
+
+    def each(template: str, separator: str = ", ") -> str:
+        types = {name: TensorProto.DataType.Name(kind).lower() for name, kind in outputs.items()}
+        return separator.join(template.format(name=name, kind=kind, type=types[name]) for name, kind in outputs.items())
+
+    loop = parser.parse_graph(f"""
+        loop (seq(int64[]) batches) => ({each("{type}[] all_{name}")}) {{
+            count = SequenceLength (batches)
+            {each("no_{name} = SequenceEmpty <dtype = {kind}> ()", " ")}
+            {each("each_{name}")} = Loop (count, "", {each("no_{name}")}) <
+                body = step (int64 turn, bool go, {each("seq({type}[]) earlier_{name}")})
+                    => (bool go_on, {each("seq({type}[]) later_{name}")}) {{
+                    go_on = Identity (go)
+                    {batch} = SequenceAt (batches, turn)
+                    {each("later_{name} = SequenceInsert (earlier_{name}, {name})", " ")}
+                }}
+            >
+            {each("all_{name} = ConcatFromSequence <axis = 0> (each_{name})", " ")}
+        }}""")
+    [body] = (helper.get_node_attr_value(node, "body") for node in loop.node if node.op_type == "Loop")
+    inserts = [body.node.pop() for _ in outputs]
+    body.node.extend([*graph.node, *inserts])
+    body.value_info.append(graph.input[0])
+    loop.input.extend(graph.input[1:])
+    loop.initializer.extend(graph.initializer)
+    graph.CopyFrom(loop)
