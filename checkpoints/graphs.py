@@ -47,9 +47,9 @@ def graph_files(checkpoint: str | PathLike[str], place: Path) -> GraphFiles:
 
 
 def find_graphs(checkpoint: Path) -> GraphFiles | None:
-    """Graphs that fit a checkpoint: a bundled model's, its own, or those traced earlier on this computer."""
+    """Graphs that fit a checkpoint: its own, a bundled model's, or those traced earlier on this computer."""
     key = _architecture_key(checkpoint)
-    places = [*(Path(model_path(name)) for name in BUNDLED_MODELS), checkpoint, graph_cache()]
+    places = [checkpoint, *(Path(model_path(name)) for name in BUNDLED_MODELS), graph_cache()]
     candidates = (_named(place, key) for place in places)
     return next((files for files in candidates if all(map(os.path.isfile, files))), None)
 

@@ -61,7 +61,8 @@ class Speller:
     def split_chunks(self, chunks: list[str]) -> list[str]:
         """The words of pieces of text that hold no white space, with a line break after each piece but the last."""
         text = self._normalise("\n".join([chunk[:MAX_CHUNK_LENGTH] for chunk in chunks]))
-        return [word for word, _ in self.WORD.findall(self.STRETCH.sub(r"\1\1", text))]
+        # Splitting gives a gap, a word and its symbol in turn. `findall` would make a tuple for each word.
+        return self.WORD.split(self.STRETCH.sub(r"\1\1", text))[1::3]
 
     def spell_words(self, words: list[str]) -> list[str]:
         """Each word in Latin letters, then its script's mark, then its sound. A line break stays as it is."""

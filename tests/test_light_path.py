@@ -174,6 +174,7 @@ def test_threads_may_share_a_classifier(traced):
         answers = list(pool.map(Classifier(traced).predict_proba, calls))
     expected = Classifier(traced).predict_proba([comment for call in calls for comment in call])
     np.testing.assert_allclose(np.concatenate(answers), expected, atol=1e-5)
+    assert sys.getswitchinterval() == pytest.approx(0.005)
 
 
 def test_an_interrupted_call_leaves_no_half_learned_words(traced, monkeypatch):

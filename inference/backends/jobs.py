@@ -1,10 +1,13 @@
 """Running the network on other threads while this one spells the next comments."""
 
+import sys
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
+# A thread waits this long for Python's lock between its jobs. At the usual 5 ms, it is idle a tenth of the time.
+SWITCH_SECONDS = 0.0003
 
 
 class Jobs:
@@ -36,6 +39,8 @@ class ThreadedJobs(Jobs):
     def __init__(self, threads: int) -> None:
         self._threads, self._pool = threads, ThreadPoolExecutor(threads)
         self._embeddings: list[Future[Any]] = []
+        self._usual_switch = sys.getswitchinterval()
+        sys.setswitchinterval(min(self._usual_switch, SWITCH_SECONDS))
 
     def shares(self, items: list[Item]) -> list[list[Item]]:
         return [items[first :: self._threads] for first in range(min(self._threads, len(items)))]
@@ -55,6 +60,8 @@ class ThreadedJobs(Jobs):
         _wait_for(self._embeddings)
 
     def close(self) -> None:
+        # A call that began during another found the short interval, and must not put that back.
+        sys.setswitchinterval(max(self._usual_switch, sys.getswitchinterval()))
         self._pool.shutdown(cancel_futures=True)
 
 
