@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from ecmag.analysis.comments import Comments
-from ecmag.analysis.correction import Correction
 from ecmag.analysis.passages import Names, Passage
 from ecmag.analysis.quotes import shorten
 from ecmag.analysis.reasons import SIDES
@@ -44,15 +43,15 @@ def find_about(comments: Comments, classifier: Classifier, names: Names) -> list
             continue
         rows, numbers, passages = zip(*found, strict=True)
         probabilities = score_passages(classifier, passages)
-        answers, likelihoods = probabilities.argmax(1), Correction().likelihoods(probabilities, labels)
-        comments.append(mentions=(likelihoods, answers, np.array(numbers), weights[list(rows)]))
+        answers = probabilities.argmax(1)
+        comments.append(mentions=(answers, np.array(numbers), weights[list(rows)]))
         for row, number, answer, confidence in zip(rows, numbers, answers, probabilities.max(1), strict=True):
             if (best := quotes[number].get(labels[answer])) is not None:
                 quote = shorten(texts[row])
                 if all(quote != other for _, other in best):
                     # A comment that was cut may have lost the name.
                     best[:] = heapq.nlargest(QUOTES, [*best, (confidence - (quote != texts[row].strip()), quote)])
-    shares = estimate_shares(lambda: comments.column("mentions"), len(names.names), len(labels), Correction())
+    shares = estimate_shares(comments.column("mentions"), len(names.names), len(labels), correction=None)
     return [
         {"name": name, **figures, "quotes": {side: [quote for _, quote in best] for side, best in sides.items()}}
         for name, figures, sides in zip(names.names, shares.describe(range(len(quotes)), labels), quotes, strict=True)

@@ -1,7 +1,7 @@
 """The one pass over a table, which leaves all that a report needs in a spool."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import compress
 
 import numpy as np
@@ -10,7 +10,7 @@ from ecmag.analysis.copies import fingerprints
 from ecmag.analysis.dates import Dates
 from ecmag.analysis.numbers import read_numbers
 from ecmag.analysis.scoring import Scorer
-from ecmag.analysis.shares import Batch, Shares, estimate_shares
+from ecmag.analysis.shares import Shares, estimate_shares
 from ecmag.analysis.spool import Spool
 from ecmag.errors import ECMAGError
 from ecmag.tables import Chunk, Table
@@ -38,7 +38,7 @@ class Comments(Spool):
     ) -> None:
         super().__init__()
         self.table, self._scorer, self.count, self.without_text = table, scorer, 0, 0
-        self.labels, self.correction = scorer.labels, scorer.correction
+        self.labels = scorer.labels
         date = table.date_column if date is None else date
         self._by, self._date, self._weight = (
             table.find(name, flag=flag) if name else None
@@ -70,13 +70,10 @@ class Comments(Spool):
                 f"{self.table.name}: every weight in {self.weight!r} is 0 or missing. Choose another column."
             )
 
-    def shares(self, column: str | None = None, parts: int = 1) -> Shares:
+    def shares(self, column: str = "whole", parts: int = 1) -> Shares:
         """The shares of all comments, or of each part that a column numbers."""
-
-        def read() -> Iterator[Batch]:
-            return self.read("likelihoods", "answers", column or "whole", "weights")  # type: ignore[return-value]
-
-        return estimate_shares(read, parts, len(self.labels), self.correction)
+        batches = self.read("answers", column, "weights")
+        return estimate_shares(batches, parts, len(self.labels), self._scorer.correction)
 
     def _add(self, chunk: Chunk, texts: list[str], has_text: list[bool]) -> None:
         def column(place: int | None, read: Callable[[list[str]], np.ndarray], otherwise: float) -> np.ndarray:
@@ -93,8 +90,7 @@ class Comments(Spool):
             languages=languages,
             probabilities=probabilities,
             answers=probabilities.argmax(1),
-            likelihoods=self.correction.likelihoods(probabilities, self.labels),
-            whole=np.zeros(len(texts), np.int8),
+            whole=np.zeros(len(texts), int),
             groups=column(self._by, self._number_groups, 0),
             likes=np.nan_to_num(column(self._likes, read_numbers, 0), posinf=0, neginf=0),
             weights=column(self._weight, lambda cells: self._weigh(cells, compress(chunk.numbers, has_text)), 1),

@@ -4,7 +4,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from ecmag.analysis.shares import Shares, Z, divide, wilson
+from ecmag.analysis.shares import Shares, Z, divide
 
 # The chance of marking any part at all, when none really differs.
 FALSE_ALARMS = 0.05
@@ -19,7 +19,7 @@ def is_large_enough(shares: Shares) -> np.ndarray:
 
 def rank(shares: Shares, label: int) -> list[int]:
     """The parts with comments, by the lowest share of a label that chance allows them. Small ones come last."""
-    lows = wilson(shares.estimates[:, label], shares.sizes * shares.correction.information)[0]
+    lows = shares.chance_intervals()[0, :, label]
     return [part for part in np.lexsort([-lows, ~is_large_enough(shares)]).tolist() if shares.counts[part].any()]
 
 

@@ -40,7 +40,8 @@ class Word(NamedTuple):
     sound: str
     role: Role
     is_english: bool = False
-    is_native: bool = False
+    # The language whose script it was typed in, if any.
+    script: str | None = None
 
 
 SIGN = Word("", "", "sign")
@@ -58,7 +59,7 @@ def read_word(typed: str) -> Word:
         return SIGN
     script = _SCRIPTS.get(ord(plain[0]) // BLOCK_SIZE)
     is_english = not is_native and (spelling in _english() or not spelling.isalpha())
-    return Word(spelling, sound_of(spelling), _role(spelling, script, is_english), is_english, is_native)
+    return Word(spelling, sound_of(spelling), _role(spelling, script, is_english), is_english, script)
 
 
 def sound_of(spelling: str) -> str:
@@ -131,15 +132,19 @@ def _lists(script: str | None) -> _Lists:
         if not script:
             lists.spellings.update(dict.fromkeys(LISTS[role]["english"].split(), role))
         for language in ("borrowed", *LANGUAGES):
-            listed = LISTS[role].get(language, "")
-            # People type "d" for two letters, which romanisation tells apart.
-            for entry in f"{listed} {re.sub('d(?![dh])', 'dh', listed)}".split():
+            for entry in _as_romanised(LISTS[role].get(language, "")):
                 if not entry.endswith("*"):
                     lists.spellings[entry] = role  # some are in the English dictionary too
                     lists.wholes[_unvoiced(entry, script) if script else sound_of(entry)] = role
                 elif script in (None, language) or language == "borrowed":
                     lists.starts[_unvoiced(entry[:-1], script)] = "doubtful" if role == "function" else role
     return lists
+
+
+def _as_romanised(listed: str) -> list[str]:
+    """The lists are spelt as people type, with "d" and "t" for two letters each, and no long vowel at the end."""
+    listed += re.sub("(?<![dt])([dt])(?![dth])", r"\1h", f" {listed}")
+    return (listed + re.sub(r"(?<=[^aeiou\s])([aiu])(?=\s)", r"\1\1", f" {listed} ")).split()
 
 
 @cache

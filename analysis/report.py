@@ -77,7 +77,7 @@ def report_table(
         figures = {
             "file": Path(table.name).name,
             "model": classifier.model if scorer.is_models_work else None,
-            "method": "checked" if checked else "counted" if scorer.correction.priors is None else "corrected",
+            "method": "checked" if checked else "corrected" if scorer.correction else "counted",
             "weight": comments.weight,
             **whole.describe([0], comments.labels)[0],
             **(checked_shares(comments, checked, whole.counts[0]) if checked else {"checked": 0}),

@@ -6,7 +6,7 @@ from itertools import compress
 
 import numpy as np
 
-from ecmag.analysis.correction import Correction, correction_for
+from ecmag.analysis.correction import correction_for
 from ecmag.analysis.numbers import read_numbers
 from ecmag.errors import ECMAGError
 from ecmag.inference.classifier import Classifier
@@ -55,7 +55,7 @@ class Scorer:
             table.log.add("assumed", "it is already scored, and those scores are used.")
         self.labels = canonical_labels(self._stored_labels if self.columns else classifier.labels)
         check_sides(self.labels)
-        self.correction = correction_for(classifier.folder) if self.is_models_work else Correction()
+        self.correction = correction_for(classifier.folder) if self.is_models_work else None
 
     def score(self, chunk: Chunk, texts: list[str], has_text: list[bool]) -> tuple[np.ndarray, list[str] | None]:
         """The probabilities and the languages of the rows that have text."""

@@ -1,6 +1,6 @@
 """Each label's share of some comments, or of each part of them, with an interval."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Any
@@ -11,16 +11,18 @@ from ecmag.analysis.correction import Correction
 
 Z = NormalDist().inv_cdf(0.975)
 DECIMALS = 4
+# The correction is for a crowd, and overshoots on a handful. A part of this size goes halfway to it from its counts.
+HALF_CORRECTED = 30
 
-# For a run of comments: their likelihoods, with a row for each label; their labels; their parts; their weights.
-Batch = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
+# For a run of comments: the numbers of their labels and of their parts, and their weights.
+Batch = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True)
 class Shares:
     """Arrays with a row for each part and, but for `sizes`, a column for each label."""
 
-    correction: Correction
+    correction: Correction | None
     counts: np.ndarray
     weights: np.ndarray
     # How many comments of equal weight would be as telling.
@@ -31,10 +33,16 @@ class Shares:
         arrays = (self.counts, self.weights, self.sizes, self.estimates)
         return Shares(self.correction, *(array[parts] for array in arrays))
 
+    def chance_intervals(self) -> np.ndarray:
+        """The low and the high ends that chance allows."""
+        return wilson(self.estimates, self.sizes[:, None] * (self.correction.information if self.correction else 1))
+
     def intervals(self) -> np.ndarray:
         """The low and the high ends, allowing for chance and for the model's own error."""
-        told = np.maximum(self.sizes * self.correction.information, 1e-9)
-        return wilson(self.estimates, 1 / (1 / told + 1 / self.correction.poll_size)[:, None])
+        below, above = np.hypot(
+            self.chance_intervals() - self.estimates, self.correction.margins if self.correction else 0
+        )
+        return np.array([self.estimates - below, self.estimates + above]).clip(0, 1)
 
     def describe(self, parts: Iterable[int], labels: Sequence[str]) -> list[dict[str, Any]]:
         """The `comments` and `shares` of each of these parts, in plain types."""
@@ -48,27 +56,24 @@ class Shares:
         ]
 
 
-def estimate_shares(read: Callable[[], Iterable[Batch]], parts: int, labels: int, correction: Correction) -> Shares:
-    """Expectation-maximisation (Saerens et al., 2002), in each part by itself. Each round is one pass over `read()`."""
-    counts, weights, squares = np.zeros(parts * labels), np.zeros(parts * labels), np.zeros(parts)
-    for _, answers, places, weight in read():
-        counts += np.bincount(places * labels + answers, minlength=len(counts))
-        weights += np.bincount(places * labels + answers, weight, len(counts))
+def estimate_shares(batches: Iterable[Batch], parts: int, labels: int, correction: Correction | None) -> Shares:
+    """Each part's shares, from one pass. With no correction, labels are simply counted."""
+    counts, weights = np.zeros((2, parts, labels))
+    squares = np.zeros(parts)
+    for answers, places, weight in batches:
+        cells = places * labels + answers
+        counts += np.bincount(cells, minlength=counts.size).reshape(counts.shape)
+        weights += np.bincount(cells, weight, counts.size).reshape(counts.shape)
         squares += np.bincount(places, weight**2, parts)
-    weights = weights.reshape(parts, labels)
-    totals = weights.sum(1)
+    sizes, estimates = divide(weights.sum(1) ** 2, squares), _as_shares(weights)
+    if correction:
+        trust = (sizes / (sizes + HALF_CORRECTED))[:, None]
+        estimates += trust * (_as_shares((weights @ correction.matrix).clip(0)) - estimates)
+    return Shares(correction, counts, weights, sizes, estimates)
 
-    estimates = np.ones((labels, parts))
-    for _ in range(correction.rounds):
-        sums = np.zeros((labels, parts))
-        # The floor keeps a label possible in a part whose only comments with it weigh nothing.
-        priors = estimates.clip(1e-9).astype(np.float32)
-        for likelihoods, _, places, weight in read():
-            posteriors = likelihoods * priors.take(places, 1)
-            posteriors *= (weight / posteriors.sum(0)).astype(np.float32)
-            sums += [np.bincount(places, row, parts) for row in posteriors]
-        estimates = divide(sums, sums.sum(0))
-    return Shares(correction, counts.reshape(parts, labels), weights, divide(totals**2, squares), estimates.T)
+
+def _as_shares(rows: np.ndarray) -> np.ndarray:
+    return divide(rows, rows.sum(1, keepdims=True))
 
 
 def wilson(shares: np.ndarray, sizes: np.ndarray) -> np.ndarray:

@@ -12,7 +12,8 @@ from ecmag.analysis.spellings import join_spellings
 from ecmag.inference.words import spans
 from ecmag.preprocessing.repair import repair
 
-FEWEST_COMMENTS = 3
+# An English word in these comments is usually a subject. Another may be a verb that the lexicon lacks.
+FEWEST_COMMENTS, FEWEST_IF_NOT_ENGLISH = 3, 4
 # A theme is at least this much commoner under its label than chance would have it.
 LEAST_LIFT = 1.15
 # Where nearly every comment has one label, there is little to set it apart from, and its commonest subjects win.
@@ -77,6 +78,7 @@ class Subjects:
             counts[word] += count
         names = join_spellings(counts)
         numbers = {name: number for number, name in enumerate(dict.fromkeys(names.values()))}
+        self.fewest = np.array([FEWEST_COMMENTS if name.is_english else FEWEST_IF_NOT_ENGLISH for name in numbers])
         return np.array([numbers[names[word]] if word in names else NO_SUBJECT for word in words], np.int32)
 
     def _rank(self, tokens: np.ndarray, has_label: np.ndarray) -> np.ndarray:
@@ -88,8 +90,9 @@ class Subjects:
         # Chance goes by words and not by comments, since complaints are longer than praise.
         expected = np.bincount(subjects) * min(has_label.mean(), HIGHEST_CHANCE)
         found = np.bincount(subjects, has_label)
-        able = np.flatnonzero((found >= FEWEST_COMMENTS) & (found >= LEAST_LIFT * expected))
-        scores = found[able] * np.log(found[able] / expected[able])
+        able = np.flatnonzero((found >= self.fewest[: len(found)]) & (found >= LEAST_LIFT * expected))
+        # The root favours the large theme over the small and pure one.
+        scores = found[able] * np.sqrt(np.log(found[able] / expected[able]))
         return able[np.argsort(-scores, kind="stable")[:CANDIDATES]]
 
     def _phrases(self, uses: np.ndarray) -> list[np.ndarray]:

@@ -4,12 +4,11 @@ import argparse
 import json
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import least_squares, nnls
+from scipy.optimize import nnls
 
 from ecmag import Classifier
 from ecmag.analysis.checked import powered_shares
@@ -26,12 +25,14 @@ KINDS = {
     "Model-written": ("written-", "retold-"),
     "People's labels": ("people-",),
 }
-ROUNDS = 8  # more change little, and each is a pass over the file
-# The model has learned from each dev source's own kin, so these sources flatter it. On sources that it had never seen,
-# an n-gram model's negative share was out by up to 0.13, so the interval is never narrower than a poll of 40 gives.
-POLL_SIZES, LEAST_COVERAGE = (40, 35, 30, 25, 20, 15, 10), 0.9
-# A report leads with the negative share.
-LABEL_IMPORTANCE = np.array([2 if label == "negative" else 1 for label in LABELS])
+REPEATS = 10
+OURS = "**The report**"
+# The fit must hold at each of these shares of each label, and in a part of this many comments.
+FITTED_SHARES = {"negative": (0.05, 0.35, 0.7), "positive": (0.05, 0.8), "neutral": (0.05, 0.7), "mixed": (0.01, 0.2)}
+FITTED_SIZE = 100
+# The model has learned from each dev source's own kin. On real sources that it has never seen, an n-gram model gets
+# about half as many comments wrong again, so a margin is that much more than what holds most of the errors here.
+HELD, NEW_SOURCE = 0.9, 1.5
 
 
 class Source(NamedTuple):
@@ -53,6 +54,13 @@ class Source(NamedTuple):
         """Each label's true share."""
         return np.bincount(self.labels, minlength=len(LABELS)) / len(self.labels)
 
+    def weightings(self) -> Iterator[np.ndarray]:
+        """Weights that give the comments each of FITTED_SHARES."""
+        for label, shares in FITTED_SHARES.items():
+            has_label = self.labels == LABELS.index(label)
+            for share in shares:
+                yield np.where(has_label, share / has_label.sum(), (1 - share) / (~has_label).sum())
+
 
 def load_sources(data: DataFolder, classifier: Classifier) -> dict[str, Source]:
     """Each source of the dev split, and FIRE's dev splits with their volunteers' labels."""
@@ -68,105 +76,103 @@ def load_sources(data: DataFolder, classifier: Classifier) -> dict[str, Source]:
     }
 
 
-def of_kind(sources: dict[str, Source], kind: str) -> list[str]:
+def of_kind(sources: Iterable[str], kind: str) -> list[str]:
     """The names of one kind's sources."""
     return [name for name in sources if name.startswith(KINDS[kind])]
 
 
 def fit(sources: dict[str, Source]) -> Correction:
-    """The sharpness and priors with the least squared error in all shares. Real and written sources count equally."""
-    cases = []
+    """The matrix with the least expected squared error, and as yet no margins. Real and written count equally."""
+    products, targets = np.zeros((2, len(LABELS), len(LABELS)))
     for names in (of_kind(sources, "Real"), of_kind(sources, "Model-written")):
-        for labels, probabilities in map(sources.get, names):
-            is_negative = labels == NEGATIVE
-            odds = [(share / is_negative.sum(), (1 - share) / (~is_negative).sum()) for share in (0.05, 0.35, 0.7)]
-            weights = np.array([np.where(is_negative, *pair) for pair in odds])
-            cases.append((probabilities, weights, weights @ np.eye(len(LABELS))[labels], len(names) ** -0.5))
-
-    def errors(settings: np.ndarray) -> np.ndarray:
-        found = [0.003 * settings[1:]]  # the priors' scale is free, and this pins it
-        for probabilities, weights, truths, importance in cases:
-            likelihoods, shares = probabilities ** settings[0] / np.exp(settings[1:]), np.ones_like(truths)
-            for _ in range(ROUNDS):
-                shares = shares * (weights / (shares @ likelihoods.T) @ likelihoods)
-            found.append(importance * (LABEL_IMPORTANCE * (shares - truths)).ravel())
-        return np.concatenate(found)
-
-    sharpness, *logs = least_squares(errors, [1, *np.zeros(len(LABELS))], ftol=1e-4).x
-    priors = (np.exp(logs) / np.exp(logs).sum()).round(4).tolist()
-    correction = Correction(dict(zip(LABELS, priors, strict=True)), round(float(sharpness), 3), ROUNDS)
+        for source in (sources[name] for name in names):
+            answers, truths = np.eye(len(LABELS))[[source.probabilities.argmax(1), source.labels]]
+            for weights in source.weightings():
+                # The first term is for the source's bias, and the second for chance.
+                means, weighted = weights @ answers, answers.T * weights / FITTED_SIZE
+                products += (np.outer(means, means) + weighted @ answers) / len(names)
+                targets += (np.outer(means, weights @ truths) + weighted @ truths) / len(names)
     real = [sources[name] for name in of_kind(sources, "Real")]
-    explained = [np.corrcoef(labels == NEGATIVE, answers[:, NEGATIVE])[0, 1] ** 2 for labels, answers in real]
-    return correction._replace(information=round(float(np.mean(explained)), 2))
+    explained = [np.corrcoef(labels == NEGATIVE, answers.argmax(1) == NEGATIVE)[0, 1] ** 2 for labels, answers in real]
+    matrix = np.linalg.solve(products, targets)
+    # Too few comments here are in another language to learn from, and the model is seldom wrong about it.
+    matrix[LABELS.index("other_language")] = np.eye(len(LABELS))[LABELS.index("other_language")]
+    return Correction(matrix, np.zeros(len(LABELS)), float(np.mean(explained)))
 
 
-def estimate(trial: Source, correction: Correction) -> Shares:
+def estimate(trial: Source, correction: Correction | None) -> Shares:
     """What a report makes of these probabilities."""
-    likelihoods, size = correction.likelihoods(trial.probabilities, LABELS), len(trial.labels)
-    batch = likelihoods, trial.probabilities.argmax(1), np.zeros(size, int), np.ones(size)
-    return estimate_shares(lambda: [batch], 1, len(LABELS), correction)
+    size = len(trial.labels)
+    return estimate_shares(
+        [(trial.probabilities.argmax(1), np.zeros(size, int), np.ones(size))], 1, len(LABELS), correction
+    )
 
 
-def rivals(sources: dict[str, Source]) -> dict[str, Callable[[Source], np.ndarray]]:
-    """The usual estimators, fitted to these sources."""
+def estimators(sources: dict[str, Source]) -> dict[str, Callable[[Source], np.ndarray]]:
+    """The usual ways and the report's, fitted to these sources."""
     known = [sources[name] for kind in ("Real", "Model-written") for name in of_kind(sources, kind)]
     labels, probabilities = map(np.concatenate, zip(*known, strict=True))
-    answers = np.eye(len(LABELS))[probabilities.argmax(1)]
+    answers, correction = np.eye(len(LABELS))[probabilities.argmax(1)], fit(sources)
     confusion = np.array([answers[labels == label].mean(0) for label in range(len(LABELS))]).T
-    usual = Correction(dict(zip(LABELS, probabilities.mean(0), strict=True)), rounds=30)
+
+    def count(trial: Source) -> np.ndarray:
+        return estimate(trial, None).estimates[0]
+
+    def expectation_maximisation(trial: Source) -> np.ndarray:
+        likelihoods, shares = trial.probabilities / probabilities.mean(0), np.ones(len(LABELS))
+        for _ in range(30):
+            shares = shares * (likelihoods.T / (likelihoods @ shares)).mean(1)
+        return shares
+
     return {
-        "Counting labels": lambda trial: estimate(trial, Correction()).estimates[0],
+        "Counting labels": count,
         "Mean probability": lambda trial: trial.probabilities.mean(0),
-        "Counts adjusted by the confusion matrix": lambda trial: nnls(
-            confusion, estimate(trial, Correction()).estimates[0]
-        )[0],
-        "The usual EM": lambda trial: estimate(trial, usual).estimates[0],
+        "Counts adjusted by the confusion matrix": lambda trial: nnls(confusion, count(trial))[0],
+        "EM": expectation_maximisation,
+        OURS: lambda trial: estimate(trial, correction).estimates[0],
     }
 
 
-def coverage(results: list[tuple[Shares, np.ndarray]], poll_size: float, label: int = NEGATIVE) -> float:
-    """How often the interval holds the true share."""
-    polled = (replace(shares, correction=shares.correction._replace(poll_size=poll_size)) for shares, _ in results)
-    lows, highs = np.array([shares.intervals()[:, 0, label] for shares in polled]).T
-    truths = np.array([truth[label] for _, truth in results])
-    return float(((lows <= truths) & (truths <= highs)).mean())
+def without(sources: dict, name: str) -> dict:
+    """All but the source under test."""
+    return {other: source for other, source in sources.items() if other != name}
 
 
-def compare(sources: dict[str, Source]) -> float:
-    """Print each estimator's errors with the source under test left out of its fitting, and return the poll size."""
-    errors: dict[str, dict[str, list[np.ndarray]]] = defaultdict(lambda: defaultdict(list))
-    results = defaultdict(list)
-    for kind in KINDS:
-        for name in of_kind(sources, kind):
-            others = {other: source for other, source in sources.items() if other != name}
-            correction, methods = fit(others), rivals(others)
-            for trial in sources[name].trials(repeats=10):
-                results[kind].append((estimate(trial, correction), trial.shares()))
-                found = {method: guess(trial) for method, guess in methods.items()}
-                for method, shares in (found | {"**The report**": results[kind][-1][0].estimates[0]}).items():
-                    errors[method][kind].append(shares - trial.shares())
+def measure_errors(sources: dict[str, Source]) -> dict[str, dict[str, np.ndarray]]:
+    """For each estimator and source, a row of errors for each trial."""
+    errors: dict[str, dict[str, np.ndarray]] = defaultdict(dict)
+    for name, source in sources.items():
+        trials = list(source.trials(REPEATS))
+        for method, guess in estimators(without(sources, name)).items():
+            errors[method][name] = np.array([guess(trial) - trial.shares() for trial in trials])
+    return errors
 
-    print(f"| Mean error in the negative share (and the positive) | {' | '.join(KINDS)} | Real, at 10% | At 60% |")
+
+def margins(errors: dict[str, np.ndarray]) -> np.ndarray:
+    """Each label's margin, from the report's errors on some sources."""
+    real, written = (np.abs([errors[name] for name in of_kind(errors, kind)]) for kind in ("Real", "Model-written"))
+    return np.maximum(NEW_SOURCE * np.quantile(real, HELD, (0, 1)), np.quantile(written, HELD, (0, 1)))
+
+
+def compare(sources: dict[str, Source], errors: dict[str, dict[str, np.ndarray]]) -> None:
+    """Print each estimator's errors, and how often the report's interval holds the truth."""
+    print(f"| Mean error in the negative (positive) share | {' | '.join(KINDS)} | Real 10% shows as | 60% |")
     print("|---" * 6 + "|")
-    for method, kinds in errors.items():
-        cells = ["{1:.3f} ({0:.3f})".format(*np.abs(found).mean(0)) for found in kinds.values()]
-        by_share = np.reshape(kinds["Real"], (-1, len(SHARES), 10, len(LABELS))).mean((0, 2))[:, NEGATIVE] + SHARES
-        print(f"| {method} | {' | '.join(cells)} | {by_share[0]:.0%} | {by_share[-1]:.0%} |")
+    for method, found in errors.items():
+        kinds = [np.array([found[name] for name in of_kind(sources, kind)]) for kind in KINDS]
+        cells = ["{1:.3f} ({0:.3f})".format(*np.abs(kind).mean((0, 1))) for kind in kinds]
+        shown = kinds[0][..., NEGATIVE].mean(0).reshape(len(SHARES), REPEATS).mean(1) + SHARES
+        print(f"| {method} | {' | '.join(cells)} | {shown[0]:.0%} | {shown[-1]:.0%} |")
 
-    def poll_size_for(found: dict[str, list]) -> float:
-        enough = (size for size in POLL_SIZES if all(coverage(kind, size) >= LEAST_COVERAGE for kind in found.values()))
-        return next(enough, POLL_SIZES[-1])
+    def coverage(name: str) -> np.ndarray:
+        correction = fit(without(sources, name))._replace(margins=margins(without(errors[OURS], name)))
+        found = [
+            (*estimate(trial, correction).intervals()[:, 0], trial.shares()) for trial in sources[name].trials(REPEATS)
+        ]
+        return np.mean([(lows <= truths) & (truths <= highs) for lows, highs, truths in found], 0)
 
-    # The width, too, is chosen without the source under test.
-    covered = []
-    for start in range(0, len(results["Real"]), step := 10 * len(SHARES)):
-        rest = results | {"Real": results["Real"][:start] + results["Real"][start + step :]}
-        covered.append(coverage(results["Real"][start : start + step], poll_size_for(rest)))
-    size = poll_size_for(results)
-    cells = [f"{coverage(kind, size):.0%} ({coverage(kind, size, 0):.0%})" for kind in results.values()]
-    print(f"| The truth is in the report's interval | {' | '.join(cells)} | | |")
-    print(f"\nPoll size {size}. With it chosen without the real source under test, coverage is {np.mean(covered):.0%}.")
-    return size
+    cells = ["{1:.0%} ({0:.0%})".format(*np.mean(list(map(coverage, of_kind(sources, kind))), 0)) for kind in KINDS]
+    print(f"| The report's interval holds the truth | {' | '.join(cells)} | | |")
 
 
 def check_intervals(sources: dict[str, Source]) -> None:
@@ -192,11 +198,18 @@ def main() -> None:
     parser.add_argument("--save", action="store_true", help=f"keep the fit in analysis/{CORRECTIONS.name}")
     args = parser.parse_args()
     sources = load_sources(args.data, Classifier(args.model))
-    correction = fit(sources)._replace(poll_size=compare(sources))
+    errors = measure_errors(sources)
+    compare(sources, errors)
     check_intervals(sources)
+    correction = fit(sources)._replace(margins=margins(errors[OURS]))
+    print(
+        "\nMargins:",
+        ", ".join(f"{label} {margin:.2f}" for label, margin in zip(LABELS, correction.margins, strict=True)),
+    )
     if args.save:
-        fitted = json.loads(CORRECTIONS.read_text("utf-8")) | {args.model: correction._asdict()}
-        CORRECTIONS.write_text(json.dumps(fitted, indent=2) + "\n", "utf-8")
+        fit_as_lists = {name: np.round(value, 3).tolist() for name, value in correction._asdict().items()}
+        fitted = json.loads(CORRECTIONS.read_text("utf-8")) | {args.model: fit_as_lists}
+        CORRECTIONS.write_text(json.dumps(fitted) + "\n", "utf-8")
 
 
 if __name__ == "__main__":

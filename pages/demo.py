@@ -29,7 +29,7 @@ def build_demo(model: str | None = None, *, other_language: bool = True) -> gr.B
     show_comment = partial(service.show_comment, other_language=other_language)
     show_comment(EXAMPLES[0])  # a bad model fails now, and a good one is warm
     cleaning = (KEEP_FILES_SECONDS // 6, KEEP_FILES_SECONDS)
-    with gr.Blocks(title="ECMAG", analytics_enabled=False, delete_cache=cleaning) as demo:
+    with gr.Blocks(title="ECMAG", analytics_enabled=False, delete_cache=cleaning, fill_width=True) as demo:
         html(render("demo_header.html", model=service.classifier(AUTO, other_language).model), js_on_load=SCRIPT)
         with gr.Tab("A comment"):
             _comment_tab(show_comment)

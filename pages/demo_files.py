@@ -17,7 +17,9 @@ FORMATS = [("Excel", ".xlsx"), ("CSV", ".csv"), ("JSON", ".json"), ("Parquet", "
 
 def html(value: str = "", *, js_on_load: str | None = None, **options: Any) -> gr.HTML:
     """A part of the page that our own templates fill and style."""
-    return gr.HTML(value, apply_default_css=False, js_on_load=js_on_load, elem_classes="ecmag", **options)
+    return gr.HTML(
+        value, apply_default_css=False, padding=False, js_on_load=js_on_load, elem_classes="ecmag", **options
+    )
 
 
 class FileTab:
@@ -30,7 +32,7 @@ class FileTab:
         with gr.Column(visible=False) as self.panel:
             self.fields = _fields()
         with gr.Row(elem_id="downloads"):
-            self.scored = gr.DownloadButton("Download the scored file", variant="primary", visible=False)
+            self.scored = gr.DownloadButton("Download the scored file", visible=False)
             self.page = gr.DownloadButton("Download this report", visible=False)
         self.report = html(elem_id="report")
 
@@ -67,18 +69,22 @@ class FileTab:
 
 def _fields() -> dict[str, Any]:
     def pick(label: str, choices: list[tuple[str, str]] | None = None, value: str = "") -> gr.Dropdown:
-        return gr.Dropdown(choices or [("", "")], value=value, label=label, filterable=False, interactive=True)
+        return gr.Dropdown(
+            choices or [("", "")], value=value, label=label, min_width=200, filterable=False, interactive=True
+        )
 
     orders = [("Choose", ""), *zip(["Day first: 31/01", "Month first: 01/31"], ORDERS, strict=True)]
     with gr.Row():
         fields = {"sheet": pick("Sheet"), "text_column": pick("Comments"), "by": pick("Group by"), "date": pick("Date")}
         fields["date_order"] = pick("Order of the dates", orders)
     with gr.Accordion("More", open=False), gr.Row():
-        fields["about"] = gr.Textbox("", label="Sentiment towards", placeholder="camera, battery, then Enter")
+        fields["about"] = gr.Textbox(
+            "", label="Sentiment towards", placeholder="camera, battery, then Enter", max_lines=1, min_width=260
+        )
         fields["weight"] = pick("Weight by")
         fields["suffix"] = pick("Download as", FORMATS, Settings().suffix)
         fields["skip_rows"] = gr.Number(None, label="Rows above the header", precision=0)
-        fields["no_header"] = gr.Checkbox(label="There is no header")
+        fields["no_header"] = gr.Checkbox(label="There is no header", min_width=200)
     return fields
 
 
