@@ -2,6 +2,9 @@
 
 from onnx import GraphProto, TensorProto, helper, parser
 
+# How `mask.nonzero()[:, 0]` is traced, last step first.
+INDICES_OF_A_MASK = ["Gather", "Transpose", "NonZero"]
+
 
 def share_constants(graph: GraphProto) -> None:
     """Give equal constants one name, so that the runtime sees which steps repeat each other, and does them once."""
@@ -10,6 +13,28 @@ def share_constants(graph: GraphProto) -> None:
         node.input[:] = [renamed.get(name, name) for name in node.input]
         if node.op_type == "Constant":
             renamed[node.output[0]] = first_names.setdefault(node.attribute[0].SerializeToString(), node.output[0])
+
+
+def select_without_indices(graph: GraphProto) -> None:
+    """Make each `values[mask.nonzero()[:, 0]]` one step, which is several times as fast. The masks must be flat."""
+    makers = {name: node for node in graph.node for name in node.output}
+    for node in graph.node:
+        name, steps = node.input[1] if node.op_type == "Gather" else "", []
+        while name in makers and makers[name].input and len(steps) < len(INDICES_OF_A_MASK):
+            steps.append(makers[name].op_type)
+            name = makers[name].input[0]
+        if steps == INDICES_OF_A_MASK:
+            node.op_type, node.input[1] = "Compress", name
+
+
+def drop_unused(graph: GraphProto) -> None:
+    """Remove the steps that no output rests on."""
+    needed = {value.name for value in graph.output}
+    for index in reversed(range(len(graph.node))):
+        if needed.isdisjoint(graph.node[index].output):
+            del graph.node[index]
+        else:
+            needed.update(filter(None, graph.node[index].input))
 
 
 def loop_over_first_input(graph: GraphProto) -> None:

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from ecmag.checkpoint_format import WORD_START
 from ecmag.checkpoints.files import GRAPH_FILES, read_settings
-from ecmag.checkpoints.graph_edits import loop_over_first_input, share_constants
+from ecmag.checkpoints.graph_edits import drop_unused, loop_over_first_input, select_without_indices, share_constants
 from ecmag.checkpoints.graphs import TABLES, WEIGHT_PREFIX, GraphFiles, graph_files
 from ecmag.checkpoints.loading import load_model
 from ecmag.checkpoints.stages import CommentStage, WordStage
@@ -66,6 +66,8 @@ def _graph(stage: nn.Module, inputs: Mapping[str, Tensor], outputs: Sequence[str
         if not is_table or weight.name not in used:
             graph.input.remove(weight)
     share_constants(graph)
+    select_without_indices(graph)
+    drop_unused(graph)
     loop_over_first_input(graph)
     return model
 

@@ -9,9 +9,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", metavar="FOLDER", required=True, help="a new folder, which --model then takes"
     )
-    parser.add_argument(
-        "--int8", action="store_true", help="store the encoder in 8 bits: a quarter of the size, and no faster"
-    )
+    parser.add_argument("--int8", action="store_true", help="store the encoder in 8 bits: much smaller, and no faster")
 
 
 def run(args: argparse.Namespace) -> None:
