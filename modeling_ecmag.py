@@ -327,7 +327,8 @@ class ECMAGForSequenceClassification(ECMAGPreTrainedModel):
             return self._classify(inputs, answers)
 
         is_unsure = answers.logits.softmax(1).amax(1) < self.config.sure_confidence
-        is_read = is_unsure | bool(inputs["output_hidden_states"] or inputs["output_attentions"])
+        wants_layers = inputs["output_hidden_states"] or inputs["output_attentions"]
+        is_read = torch.ones_like(is_unsure) if wants_layers else is_unsure
         if torch.jit.is_tracing():  # a graph always runs the encoder, so it needs one comment at least
             is_read = is_read | (torch.arange(is_read.shape[0]) == 0)
         elif not is_read.any():

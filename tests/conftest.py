@@ -15,7 +15,7 @@ from transformers import (
     XLMRobertaTokenizer,
 )
 
-from ecmag import ECMAGConfig, ECMAGForSequenceClassification, ECMAGTokenizer
+from ecmag import Classifier, ECMAGConfig, ECMAGForSequenceClassification, ECMAGTokenizer
 from ecmag.checkpoints.joining import Blend, join_models
 from ecmag.ngram_encoder import FIRST_TOKENS
 
@@ -133,6 +133,11 @@ def tiny_bert(tmp_path_factory):
     return folder
 
 
+def middling_confidence(checkpoint, comments):
+    """A confidence that the model has in some of the comments, and not in others."""
+    return float(Classifier(checkpoint).predict_proba(comments).max(1).mean())
+
+
 @pytest.fixture(scope="session")
 def tiny_joined_checkpoint(tmp_path_factory, tiny_bert, tiny_ngram_checkpoint):
     """`large`'s kind, tiny and untrained. Its n-gram model is sure of some comments."""
@@ -140,7 +145,8 @@ def tiny_joined_checkpoint(tmp_path_factory, tiny_bert, tiny_ngram_checkpoint):
     torch.manual_seed(0)
     transformer = ECMAGForSequenceClassification.from_encoder(str(tiny_bert), **SMALL_BRANCHES)
     ngrams = ECMAGForSequenceClassification.from_pretrained(tiny_ngram_checkpoint)
-    join_models(transformer, ngrams, Blend(0.7, 0.4, [0.1, 0, 0, -0.1, 0], 0.3)).save_pretrained(folder)
+    sure = middling_confidence(tiny_ngram_checkpoint, ["super movie", "waste படம்", "good good bad", "mass"])
+    join_models(transformer, ngrams, Blend(0.7, 0.4, [0.1, 0, 0, -0.1, 0], sure)).save_pretrained(folder)
     characters = ECMAGTokenizer.from_pretrained(tiny_ngram_checkpoint).as_ngram_tokenizer()
     settings = {"preprocessing": {"preset": "native"}, "ngram_tokenizer": characters, "model_max_length": 64}
     ECMAGTokenizer.from_pretrained(tiny_bert, **settings).save_pretrained(folder)

@@ -23,6 +23,7 @@ from transformers import (
 )
 
 from ecmag import Classifier, ECMAGForSequenceClassification, ECMAGTokenizer
+from ecmag.export.onnx_export import export
 from ecmag.train import train
 
 from .conftest import LETTERS, SMALL_BRANCHES, WORD_PIECES
@@ -159,6 +160,14 @@ def test_train_py_gives_a_model_that_classifier_runs(encoder, tmp_path, flags):
     folder = run(encoder, tmp_path, *flags)
     expected = AutoModelForSequenceClassification.from_pretrained(folder)(**batch(folder)).logits.softmax(1)
     assert Classifier(folder).predict_proba(COMMENTS) == pytest.approx(expected.detach().numpy(), abs=1e-5)
+
+
+def test_it_exports(encoder, tmp_path):
+    ECMAGForSequenceClassification.from_encoder(encoder, **SMALL_BRANCHES).save_pretrained(tmp_path / "model")
+    ECMAGTokenizer.from_pretrained(encoder).save_pretrained(tmp_path / "model")
+    export(tmp_path / "model", tmp_path / "onnx")
+    expected = Classifier(tmp_path / "model").predict_proba(COMMENTS)
+    assert Classifier(tmp_path / "onnx").predict_proba(COMMENTS) == pytest.approx(expected, abs=1e-4)
 
 
 def test_low_rank_training_moves_each_dense_layer_by_that_rank_and_nothing_else(encoders, tmp_path):

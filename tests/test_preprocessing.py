@@ -7,9 +7,10 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ecmag.builders.data import FIRE_LANGUAGES
 from ecmag.preprocessing.preprocessing_config import STEPS, PreprocessingConfig
 from ecmag.preprocessing.preprocessor import Preprocessor
-from ecmag.preprocessing.scripts import LANGUAGES
+from ecmag.preprocessing.scripts import LANGUAGES, block
 
 quick = settings(derandomize=True, max_examples=150, deadline=None)
 SCRAPS = [*"#@*!?._-'<> \n1aAb😂🏽\u200d\ufe0fாக்", "www.", "http://", "1:20", "semma", "SUPER", "ooo", "\ud800"]
@@ -176,10 +177,45 @@ def test_wrong_settings_are_named(settings, message):
         PreprocessingConfig.from_dict(settings)
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("language", FIRE_LANGUAGES)
 def test_real_comments_keep_their_native_letters(data_dir, language):
     letter = regex.compile(rf"\p{{{language}}}")
     preprocess = paper(language, transliteration=False, normalisation=False, annotation=False)
     with (data_dir / "fire2021" / language / "train.tsv").open(encoding="utf-8", newline="") as file:
         texts = [row["text"] for row in csv.DictReader(file, delimiter="\t")][:2000]
     assert [text for text in texts if letter.findall(preprocess(text)) != letter.findall(text)] == []
+
+
+@pytest.fixture(scope="module")
+def native():
+    return Preprocessor(PreprocessingConfig(preset="native"))
+
+
+@pytest.mark.parametrize(
+    ("comment", "language"),
+    [
+        ("romba nalla irukku thalaiva", "tamil"),
+        ("valare nannayittundu chetta", "malayalam"),
+        ("thumba chennagide guru", "kannada"),
+        ("chaala baagundi annayya", "telugu"),
+        ("ಸಿನಿಮಾ semma", "kannada"),
+    ],
+)
+def test_the_native_preset_writes_each_comment_in_its_own_script(native, comment, language):
+    assert set(native(comment)) <= {*block(language), " "}
+
+
+@pytest.mark.parametrize("comment", ["ravi said the battery died in 2 days", "yeh film bahut acchi hai"])
+def test_the_native_preset_leaves_other_languages_in_latin_letters(native, comment):
+    assert native(comment) == comment
+
+
+def test_the_native_preset_gives_plain_words_for_signs_and_exports_damage(native):
+    typed = "GOOOOOD &amp; cheap!!! 8/10 :( @ravi https://example.org/a"
+    assert native(typed) == "good & cheap! 4 / 5 stars disappointed face @ link"
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(text=st.text())
+def test_the_native_preset_takes_any_text_and_ignores_its_spacing(native, text):
+    assert native(f"  {text}\n") == native(text)

@@ -171,7 +171,14 @@ def test_two_processes_give_one_process_s_model(run, flags, tmp_path):
     torch.testing.assert_close(weights(tmp_path / "two"), weights(run("one", **settings)), atol=1e-5, rtol=0)
 
 
-@pytest.mark.parametrize("saving", [{}, {"save_strategy": "steps", "eval_strategy": "steps", "save_steps": 3}])
+@pytest.mark.parametrize(
+    "saving",
+    [
+        {},
+        {"low_rank": 2, "trainable_encoder_layers": 2},
+        {"save_strategy": "steps", "eval_strategy": "steps", "save_steps": 3},
+    ],
+)
 def test_the_same_command_resumes_a_killed_run_to_the_same_model(run, interrupt, tmp_path, capsys, saving):
     settings = {"num_train_epochs": 3, "metric_for_best_model": "loss", "eval_steps": 3, **saving}
     interrupt(**settings)
@@ -181,7 +188,7 @@ def test_the_same_command_resumes_a_killed_run_to_the_same_model(run, interrupt,
 
     resumed = run(**settings)
 
-    assert f"checkpoint-{6 if saving else 4}." in capsys.readouterr().err
+    assert f"checkpoint-{6 if 'save_steps' in saving else 4}." in capsys.readouterr().err
     torch.testing.assert_close(weights(resumed), weights(run("unbroken", **settings)), atol=0, rtol=0)
 
 

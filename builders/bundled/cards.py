@@ -45,22 +45,27 @@ def write_card(folder: Path, task: str, data: DataFolder) -> None:
     """Score a finished model, and write its card."""
     classifier, language = Classifier(folder), task.removeprefix("fire-")
     if task == SMALL:
-        dev = data.labelled("dev")
-        sources = [*dev.assign(label=guide_labels(dev)).groupby("source")]
-        titles = {
-            "Real comments, model-labelled": data.is_real,
-            "Reviews, model-written and model-labelled": data.is_written,
-        }
-        results = [
-            Result(title, "dev", _scores(classifier, [rows for name, rows in sources if belongs(name)]))
-            for title, belongs in titles.items()
-        ]
+        results = dev_results(classifier, data)
         text = {"description": SMALL_DESCRIPTION, "limits": SMALL_LIMITS}
     else:
         title = f"FIRE 2021 {language.title()}"
         results = [Result(title, split, _scores(classifier, [data.fire(language, split)])) for split in ("test", "dev")]
         text = {"description": FIRE_DESCRIPTION.format(name=language.title()), "limits": FIRE_LIMITS}
     write_model_card(folder, results=results, credits=CREDITS, model_id=task, **text)  # type: ignore[arg-type]
+
+
+def dev_results(classifier: Classifier, data: DataFolder) -> list[Result]:
+    """The scores on the real and on the written sources of the model-labelled dev split."""
+    dev = data.labelled("dev")
+    sources = [*dev.assign(label=guide_labels(dev)).groupby("source")]
+    titles = {
+        "Real comments, model-labelled": data.is_real,
+        "Reviews, model-written and model-labelled": data.is_written,
+    }
+    return [
+        Result(title, "dev", _scores(classifier, [rows for name, rows in sources if belongs(name)]))
+        for title, belongs in titles.items()
+    ]
 
 
 def _scores(classifier: Classifier, sources: list[pd.DataFrame]) -> dict[str, float]:
