@@ -165,7 +165,9 @@ def _for_characters(options: dict[str, Any]) -> dict[str, Any]:
     """The n-gram model reads on where the transformer stops, unless every comment must have one length."""
     if options.get("return_overflowing_tokens"):
         raise ValueError("This model's n-gram branch reads a comment whole. Leave out return_overflowing_tokens.")
-    padding = options.get("padding_strategy", False)
+    padding = options.get("padding_strategy", "do_not_pad")
+    if padding == "do_not_pad" and options.get("return_tensors"):
+        padding = "longest"  # comments of as many tokens still differ in characters
     return {
         "padding": padding,
         "max_length": CHARACTERS_A_TOKEN * options["max_length"] if padding == "max_length" else None,

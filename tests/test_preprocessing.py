@@ -164,7 +164,7 @@ def test_native_words_survive_any_neighbour(noise, native):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"preset": "papr"}, "paper, phonetic, none, got 'papr'"),
+        ({"preset": "papr"}, "paper, native, phonetic, none, got 'papr'"),
         ({"preset": "paper"}, "needs a language"),
         ({"preset": "paper", "language": "hindi"}, "got 'hindi'"),
         ({"preset": "paper", "language": "tamil", "spelling": False}, "got spelling"),
