@@ -41,7 +41,8 @@ def read_checked(path: PathLike, labels: Sequence[str], text_column: str, label_
 
 def checked_shares(comments: Comments, checked: Checked, counts: np.ndarray) -> dict[str, Any]:
     """The `shares`, and how many rows were `checked`. Anything doubtful goes in the sample's notices."""
-    wanted, found = set(map(_plain, checked.texts)), {}
+    wanted = set(map(_plain, checked.texts))
+    found: dict[str, np.ndarray] = {}
     sums, squares = np.zeros((2, len(comments.labels)))
     for texts, probabilities in comments.read("texts", "probabilities"):
         found |= {text: probabilities[row].copy() for row, text in enumerate(map(_plain, texts)) if text in wanted}

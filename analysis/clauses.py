@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ecmag.analysis.lexicon import LISTS, Word, grammar, is_than, looks_like_verb, read_word
+from ecmag.analysis.lexicon import Word, is_than, looks_like_verb, read_word
+from ecmag.analysis.sounds import LISTS, grammar
 
 # Punctuation, or an emoji.
 PAUSE = re.compile(r"[,;.!?\n…|।\u2600-\u27bf\U0001f000-\U0001faff]|^-")

@@ -16,6 +16,7 @@ from ecmag.errors import ECMAGError
 from ecmag.tables import Chunk, Table
 from ecmag.tables.cells import as_texts, kind_of
 from ecmag.tables.columns import has_usual_name
+from ecmag.tables.notices import plural
 
 LIKES_NAMES = frozenset({"likes", "likecount", "likescount", "votes", "upvotes", "thumbsupcount", "favoritecount"})
 MOST_GROUPS = 20_000
@@ -65,7 +66,13 @@ class Comments(Spool):
                 self._add(chunk, texts, has_text)
         if not self.count:
             raise ECMAGError(f"{self.table.name} has no comments in {self.table.fields[self.table.text_index]!r}.")
-        if not any(weights.any() for weights in self.column("weights")):
+        weightless = sum(int((weights == 0).sum()) for weights in self.column("weights"))
+        if weightless:
+            message = (
+                f"{plural(weightless, 'comment')} had 0 or nothing in {self.weight!r}, and so no part in any share."
+            )
+            self.table.log.add("left_out", message)
+        if weightless == self.count:
             raise ECMAGError(
                 f"{self.table.name}: every weight in {self.weight!r} is 0 or missing. Choose another column."
             )
@@ -110,7 +117,7 @@ class Comments(Spool):
 
     def _weigh(self, cells: Sequence[str], rows: Iterable[int]) -> np.ndarray:
         weights, numbers = read_numbers(cells), list(rows)
-        for place in np.flatnonzero(~((weights >= 0) & (weights <= LARGEST_WEIGHT))):
+        for place in np.flatnonzero(~((weights >= 0) & (weights <= LARGEST_WEIGHT))).tolist():
             if kind_of(cells[place]) != "missing":
                 problem = f"expected a weight of 0 or more in {self.weight!r}, got {cells[place][:40]!r}."
                 raise self.table.log.error(numbers[place], problem)

@@ -10,11 +10,13 @@ from ecmag.analysis.shares import Shares, Z, divide
 FALSE_ALARMS = 0.05
 # A smaller part is neither ranked nor marked.
 FEWEST_COMMENTS = 10
+# From the first period to the last. Among a million comments, even a change that nobody would mind is beyond chance.
+SMALLEST_CHANGE = 0.02
 
 
 def is_large_enough(shares: Shares) -> np.ndarray:
-    """Whether each part has the comments to be compared."""
-    return (shares.counts.sum(1) >= FEWEST_COMMENTS) & (shares.sizes > 0)
+    """Whether each part has the comments to be compared, and its weight is not all in a few."""
+    return (shares.counts.sum(1) >= FEWEST_COMMENTS) & (shares.sizes >= FEWEST_COMMENTS / 2)
 
 
 def rank(shares: Shares, label: int) -> list[int]:
@@ -49,6 +51,8 @@ def direction(shares: Shares, label: int, times: np.ndarray) -> str | None:
     overall, offsets = np.average(rates, weights=sizes), times - np.average(times, weights=sizes)
     slope, variance = (sizes * offsets * (rates - overall)).sum(), overall * (1 - overall) * (sizes * offsets**2).sum()
     if variance <= 0 or slope**2 <= Z**2 * variance:
+        return None
+    if abs(slope) / (sizes * offsets**2).sum() * np.ptp(times) < SMALLEST_CHANGE:
         return None
     return "rising" if slope > 0 else "falling"
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ecmag.checkpoints.bundled import MODELS
 
-CORRECTIONS = Path(__file__).with_name("corrections.json")
+CORRECTIONS = Path(__file__).parent / "resources" / "corrections.json"
 
 
 class Correction(NamedTuple):

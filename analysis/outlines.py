@@ -2,7 +2,8 @@
 
 import re
 
-from ecmag.analysis.lexicon import Word, sound_of
+from ecmag.analysis.lexicon import Word
+from ecmag.analysis.sounds import sound_of
 
 # English as it is said, which is how the native scripts write it.
 AS_SAID = [

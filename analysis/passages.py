@@ -34,6 +34,9 @@ class Names:
         if len(names) > MOST_NAMES or not all(phrase for _, phrase in self.phrases):
             raise ECMAGError(f"Expected 1 to {MOST_NAMES} names to look for, none of them empty, got {names!r:.80}.")
         self._words = {word for _, phrase in self.phrases for word in phrase}
+        self._first_sounds = {
+            _first_sound(typed[:2]) for name in names for typed in TOKEN.findall(name) if typed != ","
+        }
         self._forms = lru_cache(maxsize=1 << 18)(self._forms_of)
 
     def passages(self, comment: str) -> dict[int, Passage]:
@@ -51,17 +54,27 @@ class Names:
         return passages
 
     def _forms_of(self, typed: str) -> frozenset[Word]:
+        # Most words can be passed over by their first sound, which is much quicker than making them out.
+        if _first_sound(typed[:2]) not in self._first_sounds:
+            return frozenset()
         word = _as_word(typed)
         return frozenset(name for name in self._words if word == name or (word.sound and is_form_of(word, name)))
 
     def _mentions(self, typed: Sequence[str]) -> dict[int, int]:
         """The name that each token is part of, by the token's place."""
-        forms, mentions = list(map(self._forms, typed)), {}
+        forms = list(map(self._forms, typed))
+        mentions: dict[int, int] = {}
         for number, phrase in self.phrases:
             for start in range(len(forms) - len(phrase) + 1):
                 if all(word in forms[start + step] for step, word in enumerate(phrase)):
                     mentions |= dict.fromkeys(range(start, start + len(phrase)), number)
         return mentions
+
+
+@lru_cache(maxsize=1 << 14)
+def _first_sound(start: str) -> str:
+    """A consonant, or nothing for a vowel or a sign."""
+    return read_word(start).sound[:1].strip("AEIOUY")
 
 
 def _as_word(typed: str) -> Word:

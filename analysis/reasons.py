@@ -51,7 +51,8 @@ def _count_characters(comments: Comments, scopes: Sequence[Scope]) -> dict[Scope
 def _draw(comments: Comments, fractions: Mapping[Scope, float]) -> tuple[Subjects, dict[Scope, list[int]]]:
     """A fraction of each scope's comments, with each copied one once. Fingerprints serve as the random numbers."""
     numbers: dict[int, int] = {}
-    texts, probabilities = [], []
+    texts: list[str] = []
+    probabilities = []
     members: dict[Scope, set[int]] = {scope: set() for scope in fractions}
     columns = sorted({column for column, _ in fractions})
     for batch, fingerprints, scores, *parts in comments.read("texts", "fingerprints", "probabilities", *columns):

@@ -1,6 +1,5 @@
 """What people think, and why: every figure of `ecmag report`, in plain types that JSON can hold."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ from ecmag.analysis.comments import Comments
 from ecmag.analysis.comparing import is_large_enough, rank, stands_out
 from ecmag.analysis.copies import count_copies
 from ecmag.analysis.dates import ORDERS
+from ecmag.analysis.folders import hide_folders
 from ecmag.analysis.highlights import find_highlights
 from ecmag.analysis.passages import Names
 from ecmag.analysis.reasons import WHOLE, find_reasons
@@ -21,7 +21,7 @@ from ecmag.analysis.trend import find_trend
 from ecmag.errors import ECMAGError
 from ecmag.inference.classifier import Classifier
 from ecmag.inference.scoring_files import CHUNK_ROWS, cut_notices, show_progress
-from ecmag.tables import Notice, Table, open_table
+from ecmag.tables import Table, open_table
 from ecmag.tables.source import PathLike
 
 GROUPS_WITH_THEMES = 100
@@ -73,8 +73,8 @@ def report_table(
     with Comments(table, scorer, date_order=questions.date_order, **columns) as comments:
         chunks = table.chunks(size=CHUNK_ROWS)
         comments.add(show_progress(chunks, table.rows) if progress else chunks)
-        trend, whole = _trend(comments, is_asked=bool(questions.date)), comments.shares()
-        figures = {
+        trend, whole = find_trend(comments, is_asked=bool(questions.date)), comments.shares()
+        figures: dict[str, Any] = {
             "file": Path(table.name).name,
             "model": classifier.model if scorer.is_models_work else None,
             "method": "checked" if checked else "corrected" if scorer.correction else "counted",
@@ -90,17 +90,9 @@ def report_table(
             "highlights": find_highlights(comments),
         }
     notices = [*table.notices, *cut_notices(scorer.cut), *(checked.notices if checked else ())]
-    return figures | {"notices": [_without_folders(notice, questions, table)._asdict() for notice in notices]}
-
-
-def _without_folders(notice: Notice, questions: Questions, table: Table) -> Notice:
-    """Reports get passed on, so they name files without the paths to them."""
-    files = [table, *getattr(table, "tables", ())]
-    folders = {Path(name).parent for name in (*(file.name for file in files), questions.checked or "")}
-    message = notice.message
-    for folder in sorted((f"{folder}{os.sep}" for folder in folders if folder.name), key=len, reverse=True):
-        message = message.replace(folder, "")
-    return notice._replace(message=message)
+    figures["notices"] = [notice._asdict() for notice in notices]
+    hide_folders(figures, table, questions.checked)
+    return figures
 
 
 def _languages(comments: Comments) -> dict[str, dict[str, float]]:
@@ -108,16 +100,6 @@ def _languages(comments: Comments) -> dict[str, dict[str, float]]:
         language or "none": {"comments": count, "share": round(count / comments.count, DECIMALS)}
         for language, count in comments.languages.most_common()
     }
-
-
-def _trend(comments: Comments, *, is_asked: bool) -> dict[str, Any] | None:
-    trend = find_trend(comments, comments.dates) if comments.dates else None
-    if comments.dates and not trend:
-        problem = f"{comments.dates.column!r} holds no dates such as 2025-01-31, 31/01/2025 or 31 Jan 2025"
-        if is_asked:
-            raise ECMAGError(f"{comments.table.name}: {problem}. Choose another column.")
-        comments.table.log.add("left_out", f"{problem}, so there is no trend.")
-    return trend
 
 
 def _groups(comments: Comments) -> dict[int, dict[str, Any]]:

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 
-from ecmag.analysis.lexicon import Word, looks_like_verb, stems
+from ecmag.analysis.lexicon import Word, looks_like_verb
 from ecmag.analysis.outlines import count_consonants, english_outline, outline, outlines_of
+from ecmag.analysis.sounds import stems
 
 # Two words that share this many consonants are nearly always one.
 TELLING_CONSONANTS = 4

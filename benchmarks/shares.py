@@ -195,7 +195,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=DataFolder, default=os.environ.get("ECMAG_DATA", "."))
     parser.add_argument("--model", default="small", help="a bundled model that labels as `small` does")
-    parser.add_argument("--save", action="store_true", help=f"keep the fit in analysis/{CORRECTIONS.name}")
+    parser.add_argument("--save", action="store_true", help=f"keep the fit in analysis/resources/{CORRECTIONS.name}")
     args = parser.parse_args()
     sources = load_sources(args.data, Classifier(args.model))
     errors = measure_errors(sources)

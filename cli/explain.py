@@ -16,8 +16,9 @@ if TYPE_CHECKING:
     from ecmag.inference.classifier import Classifier
     from ecmag.inference.explanation import Explanation
 
-# Backgrounds from the 256-colour palette: orange against the label, green for it, and none in between.
-SHADES = (208, 215, 223, None, 194, 121, 42)
+# Backgrounds from the 256-colour palette, palest first: the pages' colour for a label, and grey against it.
+SHADES = {"positive": (194, 121, 42), "negative": (224, 217, 203), "mixed": (230, 222, 214), "neutral": (189, 153, 111)}
+OTHER_SHADES, AGAINST_SHADES = (225, 183, 141), (254, 251, 247)
 BAR_WIDTH = 10
 
 
@@ -82,8 +83,8 @@ def _read(args: argparse.Namespace) -> list[str]:
 
 def _describe(explanation: "Explanation", *, colour: bool) -> str:
     def paint(text: str, strength: float) -> str:
-        middle = len(SHADES) // 2
-        shade = SHADES[middle + round(strength * middle)]
+        shades = SHADES.get(explanation.label, OTHER_SHADES) if strength > 0 else AGAINST_SHADES
+        shade = (None, *shades)[round(abs(strength) * len(shades))]
         return f"\x1b[38;5;16;48;5;{shade}m{printable(text)}\x1b[0m" if colour and shade else printable(text)
 
     spans = list(explanation.spans())

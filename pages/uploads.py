@@ -22,6 +22,7 @@ HINTS = {
     "sheet": "Choose a sheet.",
     "text_column": "Choose the column of comments, or say under “More” that there is no header.",
     "skip_rows": "Under “More”, give the number of rows above the header, or say that there is none.",
+    "date": "Choose another column.",
     "date_order": "Choose the order of the dates.",
 }
 SENTENCE_WITH_FLAG = re.compile(r"(?<=\. )[^.]* --[a-z].*")
@@ -82,6 +83,8 @@ def _write(study: Study, table: Table, settings: Settings, classifier: Classifie
         if report:
             report["notices"] += [notice._asdict() for notice in summary.notices if notice.kind == "guarded"]
     if report:
+        if any(notice["kind"] == "date_order" for notice in report["notices"]):
+            study.question = "date_order"
         study.report, study.page = render_report(report), f"{start}-report.html"
         write_report(report, study.page)
 

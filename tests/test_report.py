@@ -7,10 +7,14 @@ import stat
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import numpy as np
 import openpyxl
+import pyarrow.parquet as pq
 import pytest
 
 import ecmag
+from ecmag.analysis.correction import Correction
+from ecmag.analysis.shares import estimate_shares
 from ecmag.cli import main
 from ecmag.tables.labels import LABELS
 
@@ -250,6 +254,52 @@ def test_a_known_exports_dates_are_found(tmp_path):
     chat = tmp_path / "chat.txt"
     chat.write_text("13/01/2025, 9:05 pm - Anu: semma padam\n20/01/2025, 10:00 am - Bala: mokka\n", encoding="utf-8")
     assert [period["start"] for period in ecmag.report(chat)["trend"]["periods"]] == ["2025-01-13", "2025-01-20"]
+
+
+def test_unclear_dates_that_nobody_asked_for_cost_only_the_trend(tmp_path):
+    chat = tmp_path / "chat.txt"
+    chat.write_text("03/01/2025, 9:05 pm - Anu: semma padam\n", encoding="utf-8")
+    figures = ecmag.report(chat)
+    assert (figures["comments"], figures["trend"]) == (1, None)
+    assert "does the day or the month come first?" in messages(figures)
+
+
+def test_a_folders_files_are_groups_and_their_path_is_not_shown(tmp_path):
+    for name in ("april", "august"):
+        write_csv(tmp_path / f"{name}.csv", [{"text": f"semma {name}"}])
+    figures = ecmag.report(tmp_path, by="file")
+    assert {group["name"] for group in figures["groups"]} == {"april.csv", "august.csv"}
+    assert str(tmp_path) not in json.dumps(figures)
+
+
+def test_each_name_gets_the_sentiment_of_its_own_part(report):
+    rows = [
+        {"text": text} for text in ["Vijay mass, Ajith waste", "அஜித் மோசம் ஆனா விஜய் அருமை", "Vijay is better than Ajith"]
+    ]
+    vijay, ajith, kamal = report(rows, about=["Vijay", "Ajith", "Kamal"])["about"]
+    assert (vijay["shares"]["positive"]["count"], ajith["shares"]["negative"]["count"], kamal["comments"]) == (3, 3, 0)
+
+
+def test_a_correction_undoes_a_known_confusion_and_its_interval_never_closes():
+    # The model gives the wrong one of two labels to a fifth of the comments, so a true 60% counts as 56%.
+    correction = Correction(np.linalg.inv([[0.8, 0.2], [0.2, 0.8]]), np.array([0.1, 0.1]), 0.5)
+    answers = np.repeat([0, 1], [56_000, 44_000])
+    shares = estimate_shares([(answers, np.zeros_like(answers), np.ones(len(answers)))], 1, 2, correction)
+    assert shares.estimates[0] == pytest.approx([0.6, 0.4], abs=1e-3)
+    assert shares.intervals()[:, 0, 0] == pytest.approx([0.5, 0.7], abs=1e-3)
+
+
+def test_the_default_models_shares_hold_a_backlash_in_real_comments(report, data_dir):
+    dev = pq.read_table(data_dir / "labelled" / "dev.parquet").to_pylist()
+    sides = [
+        [row for row in dev if row["source"] == "youtube-tamil" and (row["label"] == "negative") == side]
+        for side in (1, 0)
+    ]
+    figures = report([{"text": row["text"]} for row in sides[0][:480] + sides[1][:320]])
+    negative = figures["shares"]["negative"]
+    assert figures["method"] == "corrected"
+    assert abs(negative["share"] - 0.6) < abs(negative["count"] / 800 - 0.6)
+    assert negative["low"] < 0.6 < negative["high"]
 
 
 def test_a_backlash_is_seen_to_rise_and_its_day_gets_themes(report):
