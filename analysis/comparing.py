@@ -37,7 +37,7 @@ def stands_out(shares: Shares, label: int) -> list[str | None]:
     tests = 1 if np.count_nonzero(totals) == 2 else max(tested.sum(), 1)
     others = divide(shares.weights[:, label].sum() - shares.weights[:, label], totals.sum() - totals)
     # The likelihood ratio holds up in small parts and at rare labels, where a difference of shares cries wolf.
-    evidence = 2 * (sizes * _divergence(rates, overall) + other_sizes * _divergence(others, overall))
+    evidence = _evidence(rates, sizes, overall) + _evidence(others, other_sizes, overall)
     marked = tested & (evidence > NormalDist().inv_cdf(FALSE_ALARMS / 2 / tests) ** 2)
     sides = np.where(rates > others, "more", "less").tolist()
     return [side if mark else None for side, mark in zip(sides, marked, strict=True)]
@@ -57,6 +57,9 @@ def direction(shares: Shares, label: int, times: np.ndarray) -> str | None:
     return "rising" if slope > 0 else "falling"
 
 
-def _divergence(rates: np.ndarray, expected: float) -> np.ndarray:
+def _evidence(rates: np.ndarray, sizes: np.ndarray, expected: float) -> np.ndarray:
+    """Twice the log of the likelihood ratio, with each count moved half a comment towards what was expected."""
+    half = divide(np.full_like(sizes, 0.5), sizes)
+    rates = rates - (rates - expected).clip(-half, half)
     both, against = np.array([rates, 1 - rates]).clip(1e-12), np.array([[expected], [1 - expected]]).clip(1e-12)
-    return (both * np.log(both / against)).sum(0)
+    return 2 * sizes * (both * np.log(both / against)).sum(0)

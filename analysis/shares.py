@@ -13,6 +13,8 @@ Z = NormalDist().inv_cdf(0.975)
 DECIMALS = 4
 # The correction is for a crowd, and overshoots on a handful. A part of this size goes halfway to it from its counts.
 HALF_CORRECTED = 30
+# It would also wipe out a rare label, though the model is right about many such comments.
+LEAST_KEPT = 0.5
 
 # For a run of comments: the numbers of their labels and of their parts, and their weights.
 Batch = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -68,7 +70,7 @@ def estimate_shares(batches: Iterable[Batch], parts: int, labels: int, correctio
     sizes, estimates = divide(weights.sum(1) ** 2, squares), _as_shares(weights)
     if correction:
         trust = (sizes / (sizes + HALF_CORRECTED))[:, None]
-        estimates += trust * (_as_shares((weights @ correction.matrix).clip(0)) - estimates)
+        estimates += trust * (_as_shares((weights @ correction.matrix).clip(LEAST_KEPT * weights)) - estimates)
     return Shares(correction, counts, weights, sizes, estimates)
 
 

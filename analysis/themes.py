@@ -50,6 +50,7 @@ class Subjects:
         own, themes = tokens[has_label], []
         shown: list[set[int]] = []
         named: set[int] = set()
+        quoted: list[int] = []
         for subject in self._rank(tokens, has_label):
             uses = own[self.subjects[own] == subject]
             comments = set(self.places[uses].tolist())
@@ -59,12 +60,14 @@ class Subjects:
                 shown.append(comments)
                 named |= name
                 spellings = [typed for phrase in phrases for typed in self._commonest(phrase)][:SPELLINGS_SHOWN]
+                picked = self._typical(own[np.isin(self.places[own], self.places[uses])], label, quoted)[:quotes]
+                quoted += picked
                 themes.append(
                     {
                         "theme": spellings[0],
                         "comments": len(comments),
                         "spellings": spellings,
-                        "quotes": self._quotes(own[np.isin(self.places[own], self.places[uses])], label, quotes),
+                        "quotes": [shorten(self.texts[comment]) for comment in picked],
                     }
                 )
                 if len(themes) == most:
@@ -114,8 +117,8 @@ class Subjects:
             counts[cases.setdefault(phrase.lower(), phrase)] += count
         return [phrase for phrase, _ in counts.most_common()]
 
-    def _quotes(self, tokens: np.ndarray, label: int, count: int) -> list[str]:
-        """The typical comments: sure of their label, short enough to read, and in the words that the others use."""
+    def _typical(self, tokens: np.ndarray, label: int, quoted: list[int]) -> list[int]:
+        """Comments, best first: not yet quoted, sure of their label, easy to read, and in the words of the others."""
         comments, places = np.unique(self.places[tokens], return_inverse=True)
         _, subjects, uses = np.unique(self.subjects[tokens], return_inverse=True, return_counts=True)
         typicality = np.bincount(places, np.log(uses)[subjects]) / (np.bincount(places) + 2)
@@ -123,4 +126,4 @@ class Subjects:
         # A few words say too little, and a comment that must be cut may lose its point.
         fit = np.minimum(np.minimum(lengths / 50, QUOTE_LENGTH / lengths), 1)
         scores = self.probabilities[comments, label] ** 3 * fit**2 * np.sqrt(typicality)
-        return [shorten(self.texts[comment]) for comment in comments[np.argsort(-scores, kind="stable")[:count]]]
+        return comments[np.lexsort([-scores, np.isin(comments, quoted)])].tolist()

@@ -27,7 +27,11 @@ class FileTab:
 
     def __init__(self, classifier: Classifier) -> None:
         self.classifier = classifier
-        upload = gr.File(label="CSV, xlsx, JSON, Parquet, text or a WhatsApp chat", elem_id="upload", height=150)
+        # The box is emptied after each file, which `self.file` keeps, so that the next can be dropped straight in.
+        self.upload = upload = gr.File(
+            label="CSV, xlsx, JSON, Parquet, text or a WhatsApp chat", elem_id="upload", height=170
+        )
+        self.file = gr.State()
         self.problem = html(elem_id="problem")
         with gr.Column(visible=False) as self.panel:
             self.fields = _fields()
@@ -36,21 +40,30 @@ class FileTab:
             self.page = gr.DownloadButton("Download this report", visible=False)
         self.report = html(elem_id="report")
 
-        inputs = [upload, *(self.fields[name] for name in Settings._fields)]
-        outputs = [self.problem, self.panel, *self.fields.values(), self.scored, self.page, self.report]
+        inputs = [self.file, *(self.fields[name] for name in Settings._fields)]
+        outputs = [
+            upload,
+            self.file,
+            self.problem,
+            self.panel,
+            *self.fields.values(),
+            self.scored,
+            self.page,
+            self.report,
+        ]
         options = {"trigger_mode": "always_last", "api_visibility": "private", "show_progress_on": upload, **ONE_QUEUE}
         # Another file or sheet has other columns, so it starts from no settings.
-        upload.change(lambda file: self._show(file, Settings()), upload, outputs, **options)
+        upload.upload(lambda file: self._show(file, Settings()), upload, outputs, **options)
         sheet, about = self.fields["sheet"], self.fields["about"]
-        sheet.select(lambda file, name: self._show(file, Settings(name)), [upload, sheet], outputs, **options)
+        sheet.select(lambda file, name: self._show(file, Settings(name)), [self.file, sheet], outputs, **options)
         changes = [about.submit, self.fields["skip_rows"].input, self.fields["no_header"].input]
         changes += [
             self.fields[name].select for name in ("text_column", "by", "date", "date_order", "weight", "suffix")
         ]
         gr.on(changes, lambda file, *chosen: self._show(file, Settings(*chosen)), inputs, outputs, **options)
 
-    def _show(self, file: str | None, settings: Settings) -> dict[Any, Any]:
-        study = study_upload(Path(file), settings, self.classifier) if file else Study()
+    def _show(self, file: str, settings: Settings) -> dict[Any, Any]:
+        study = study_upload(Path(file), settings, self.classifier)
         updates = {name: {"value": value} for name, value in settings._asdict().items()}
         for name, choices in _choices(study).items():
             chosen = getattr(settings, name)
@@ -58,6 +71,8 @@ class FileTab:
         updates["sheet"]["visible"] = len(study.sheets) > 1
         updates["date_order"]["visible"] = study.question == "date_order" or bool(settings.date_order)
         return {
+            self.upload: gr.update(value=None, label=f"Showing {Path(file).name}"),
+            self.file: file,
             self.problem: render("demo_problem.html", problem=study.problem),
             self.panel: gr.update(visible=bool(study.columns or study.question or settings != Settings())),
             **{self.fields[name]: gr.update(**update) for name, update in updates.items()},
@@ -77,14 +92,15 @@ def _fields() -> dict[str, Any]:
     with gr.Row():
         fields = {"sheet": pick("Sheet"), "text_column": pick("Comments"), "by": pick("Group by"), "date": pick("Date")}
         fields["date_order"] = pick("Order of the dates", orders)
-    with gr.Accordion("More", open=False), gr.Row():
-        fields["about"] = gr.Textbox(
-            "", label="Sentiment towards", placeholder="camera, battery, then Enter", max_lines=1, min_width=260
-        )
-        fields["weight"] = pick("Weight by")
-        fields["suffix"] = pick("Download as", FORMATS, Settings().suffix)
-        fields["skip_rows"] = gr.Number(None, label="Rows above the header", precision=0)
-        fields["no_header"] = gr.Checkbox(label="There is no header", min_width=200)
+    with gr.Accordion("More", open=False):
+        with gr.Row():
+            hint = "camera, battery, then Enter"
+            fields["about"] = gr.Textbox("", label="Sentiment towards", placeholder=hint, max_lines=1, min_width=260)
+            fields["weight"] = pick("Weight by")
+            fields["suffix"] = pick("Download as", FORMATS, Settings().suffix)
+        with gr.Row():
+            fields["skip_rows"] = gr.Number(None, label="Rows above the header", precision=0)
+            fields["no_header"] = gr.Checkbox(label="There is no header")
     return fields
 
 

@@ -62,6 +62,8 @@ def study_upload(upload: Path, settings: Settings, classifier: Classifier) -> St
     """Read, score and report a file. The downloads go beside it, where Gradio serves them and clears them away."""
     study, stem = Study(), Path(upload.name.removesuffix(".gz")).stem
     with _noting_problems(study, upload):
+        if not upload.exists():
+            raise ECMAGError(f"{upload.name} was deleted after an hour, as every upload is. Drop it again.")
         study.sheets = list_sheets(upload)
         with open_table(upload, name=upload.name, **_reading_options(settings)) as table:
             study.columns, study.found["date"] = table.fields, table.date_column

@@ -164,14 +164,13 @@ def test_typing_shows_the_answer_first_and_each_words_weight_with_markup_as_text
 
 
 def drop(page, path):
-    if page.locator("#upload").get_by_label("Clear").count():
-        page.locator("#upload").get_by_label("Clear").click()
     page.locator("#upload input").set_input_files(path)
 
 
 def choose(page, label, option):
     page.get_by_label(label, exact=True).click()
     page.get_by_role("option", name=option, exact=True).click()
+    page.locator("li[role=option]").first.wait_for(state="detached")
 
 
 def test_a_workbook_is_reported_from_lists_and_a_new_file_starts_afresh(visit, url, tmp_path):
