@@ -27,12 +27,12 @@ AS_SAID = [
 PADDING = re.compile("(?<=^[KPST])[IU](?=[LR][AEIOU])|(?<=A)V(?=U)|(?<=.)H|Y")
 PLURAL = re.compile("(?<=...[^sui])s$")
 NASAL = re.compile("M(?=[KSTP])")
-VOWELS = re.compile("AI|[AEIOU]")
+VOWELS = re.compile("A[IU]|[AEIOU]")
 # The more consonants two words share, the less their first vowels need agree.
 FIRST_VOWELS = {
-    2: {"A": "a", "E": "e", "I": "i", "AI": "y", "O": "o", "U": "u"},
-    3: {"A": "a", "E": "a", "I": "i", "AI": "i", "O": "o", "U": "o"},
-    4: {"A": "a", "E": "a", "I": "a", "AI": "a", "O": "o", "U": "o"},
+    2: {"A": "a", "E": "e", "I": "i", "AI": "y", "AU": "w", "O": "o", "U": "u"},
+    3: {"A": "a", "E": "a", "I": "i", "AI": "i", "AU": "w", "O": "o", "U": "o"},
+    4: {"A": "a", "E": "a", "I": "a", "AI": "a", "AU": "a", "O": "o", "U": "o"},
 }
 LAST_VOWELS = {"A": "a", "E": "e", "I": "i", "AI": "e", "O": "o"}
 

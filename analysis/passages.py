@@ -1,16 +1,21 @@
 """The part of a comment that concerns a name: "Vijay mass" in "Vijay mass, Ajith waste"."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from ecmag.analysis.clauses import Token, read_tokens, split_clauses
 from ecmag.analysis.lexicon import TOKEN, Word, is_than, read_word
+from ecmag.analysis.outlines import outlines_of
+from ecmag.analysis.sounds import sound_of
 from ecmag.analysis.spellings import is_form_of
 from ecmag.errors import ECMAGError
 from ecmag.preprocessing.repair import repair
+from ecmag.preprocessing.romanisation import romanise
 
 MOST_NAMES = 20
+UNSURE_SOUNDS = re.compile("[^KSTPRL]+")
 
 
 class Passage(NamedTuple):
@@ -37,6 +42,8 @@ class Names:
         self._first_sounds = {
             _first_sound(typed[:2]) for name in names for typed in TOKEN.findall(name) if typed != ","
         }
+        keys = (key for word in self._words for key in (word.sound.removesuffix("S"), *outlines_of(word)))
+        self._starts = tuple({_consonants(key)[:3] for key in keys})
         self._forms = lru_cache(maxsize=1 << 18)(self._forms_of)
 
     def passages(self, comment: str) -> dict[int, Passage]:
@@ -54,8 +61,10 @@ class Names:
         return passages
 
     def _forms_of(self, typed: str) -> frozenset[Word]:
-        # Most words can be passed over by their first sound, which is much quicker than making them out.
+        # Making a word out is slow, and nearly all can be passed over by their first sound, or else their consonants.
         if _first_sound(typed[:2]) not in self._first_sounds:
+            return frozenset()
+        if not _consonants(sound_of(romanise(typed.lower()))).startswith(self._starts):
             return frozenset()
         word = _as_word(typed)
         return frozenset(name for name in self._words if word == name or (word.sound and is_form_of(word, name)))
@@ -75,6 +84,11 @@ class Names:
 def _first_sound(start: str) -> str:
     """A consonant, or nothing for a vowel or a sign."""
     return read_word(start).sound[:1].strip("AEIOUY")
+
+
+def _consonants(sound: str) -> str:
+    """Those that every spelling of a word has."""
+    return UNSURE_SOUNDS.sub("", sound)
 
 
 def _as_word(typed: str) -> Word:

@@ -89,11 +89,14 @@ def _outline_claimed(word: Word) -> list[str]:
 
 def _outlines_sought(word: Word) -> list[str]:
     """A short outline fits many words. It will do only for a whole word in a native script, which has no other way."""
-    keys = list(map(outline, _sounds_sought(word)))
-    if keys and not word.script and "e" in word.spelling[-2:]:
-        keys.append(english_outline(word.spelling))  # a misspelling keeps its silent "e"
-    fits_short = word.script is not None and word.role == "subject"
-    return [key for place, key in enumerate(keys) if count_consonants(key) > 2 or (fits_short and place == 0)]
+    if word.is_english:
+        return []
+    wholes = [outline(word.sound)]
+    if not word.script and "e" in word.spelling[-2:]:
+        wholes.append(english_outline(word.spelling))  # a misspelling keeps its silent "e"
+    fewest_in_whole, fewest_in_stem = (2, 3) if word.script and word.role == "subject" else (3, 3 if word.script else 4)
+    sought = [key for key in wholes if count_consonants(key) >= fewest_in_whole]
+    return sought + [key for key in map(outline, stems(word.sound)) if count_consonants(key) >= fewest_in_stem]
 
 
 def _root(spelling: str, known: set[str], endings: list[tuple[str, str]]) -> str:

@@ -34,6 +34,7 @@ def test_a_name_is_found_in_any_spelling_or_script(name, forms):
         ("battery", "பற்றி better pottery"),
         ("Vijay", "visa Vijayakanth"),
         ("5G", "4G"),
+        ("sound", "Senthil சண்டை"),
         ("price", "press prize"),
         ("Note 7", "note"),
     ],
