@@ -19,7 +19,7 @@ from ecmag.modeling_ecmag import ECMAGForSequenceClassification
 # Keeps the n-gram table's values below 1, where a usual learning rate can still fine-tune them.
 EVIDENCE_SCALE = 0.1
 # The weights of the further losses, beside that of the fused answer.
-VOTES, LANGUAGE, EVENNESS = 0.1, 0.5, 0.5
+VOTES, LANGUAGE, EVENNESS = 0.1, 0.5, 10
 
 
 def new_student(task: str, svm: LinearModel) -> ECMAGForSequenceClassification:
