@@ -22,7 +22,7 @@ SENTENCES = Path(__file__).parent / "sentences"
 # Names and groups that no training list holds, to swap in.
 UNLISTED = (
     "bhutanese yadav naga mizo khasi bodo konkani tulu bahai sindhi gond maratha",
-    "farhan gurpreet tenzin oindrila bhaskaran zubair lalitha nirmal yusuf agnes debashish meherban",
+    "farhan parminder tenzin oindrila bhaskaran zubair lalitha nirmal shoaib gladys debashish meherban",
 )
 
 

@@ -72,8 +72,11 @@ def encoder(tmp_path):
 
 @pytest.fixture
 def small_scale(tmp_path, monkeypatch):
-    groups = {kind: ["anu", "bala"] for kinds in written.INTERCHANGEABLE for kind in kinds}
+    groups = {kind: ["anu", "bala"] for kinds in written.INTERCHANGEABLE.values() for kind in kinds}
     parts = {name: ["kip"] for name in PARTS} | {name: ["kip {}"] for name in FRAMES} | {"groups": groups}
+    parts |= {"conclusions": {"positive": ["zomba"], "negative": ["grilk"]}, "numbers": {1: ["ek"]}}
+    for file in written.INTERCHANGEABLE:
+        write(tmp_path / "written" / file, "chitti")
     for language in [*LANGUAGES, "english"]:
         write(tmp_path / "written" / language / "parts.yaml", yaml.safe_dump(parts))
         write(tmp_path / "written" / language / "opinions.tsv", "positive\tzomba\tzombilla\nnegative\tgrilk\tgrilkilla")
@@ -88,7 +91,8 @@ def small_scale(tmp_path, monkeypatch):
         monkeypatch.setattr(transfer, counts, dict.fromkeys(getattr(transfer, counts), 30))
     for task, design in designs.DESIGNS.items():
         shape = design.shape | {"word_buckets": 512, "ngram_buckets": 4096, "word_size": 8, "num_filters": 4}
-        monkeypatch.setitem(designs.DESIGNS, task, design._replace(shape=shape, epochs=2, batch_size=128))
+        courses = tuple(course._replace(epochs=1, batch_size=256) for course in design.courses)
+        monkeypatch.setitem(designs.DESIGNS, task, design._replace(shape=shape, courses=courses))
 
 
 @pytest.mark.usefixtures("small_scale")

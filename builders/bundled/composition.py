@@ -31,13 +31,13 @@ class Composer:
     def compose(self, count: int) -> pd.DataFrame:
         """About `count` sentences of all the kinds."""
         shares: dict[Callable[[], Sentence], float] = {
-            self.opinion: 0.45,
+            self.opinion: 0.39,
             self.agreement: 0.1,
             self.contrast: 0.13,
-            self.verdict: 0.1,
+            self.verdict: 0.14,
             self.rating: 0.06,
             self.feeling: 0.06,
-            self.statement: 0.09,
+            self.statement: 0.11,
             self.long_comment: 0.01,
         }
         texts, labels = zip(*(kind() for kind in self.rng.choices([*shares], [*shares.values()], k=count)), strict=True)
@@ -60,17 +60,21 @@ class Composer:
 
     def verdict(self) -> Sentence:
         label = self.rng.choice(POLES)
-        points = [self._join(self._clause(OPPOSITE[label]), self._stop()) for _ in range(self.rng.randint(1, 4))]
-        return self._join(*points, self._part("but", 0.6), self._verdict(label)), label
+        count = self.rng.choice([1, 2, 2, 3, 3, 4])
+        points = [self._join(self._clause(OPPOSITE[label]), self._stop()) for _ in range(count)]
+        # One point against another is a contrast, unless the second is plainly put as the verdict.
+        opener = self._part("verdicts", 0.5 if count > 1 else 1)
+        return self._join(*points, self._part("but", 0.6), opener, self._verdict(label)), label
 
     def rating(self) -> Sentence:
         stars = self.rng.choice([0, 1, 1, 2, 2, 3, 4, 4, 5, 5, 5])
-        written = [f"{stars}/5", f"{2 * stars}/10", "⭐" * stars if stars > 1 else "1/10"]
+        written = [f"{stars}/5", f"{2 * stars}/10", "⭐" * stars if stars > 1 else "1/10", f"({stars}/5)"]
         if self._chance(0.12):
             return self._part("not_ratings").format(self.rng.choice(written[:2])), "neutral"
         if self._chance(0.35):
-            half = ".5" if stars in (1, 3, 4) and self._chance(0.15) else ""
-            text, stars = self._part("star_counts").format(f"{stars}{half}"), stars + (half != "" and stars == 3)
+            halves = [f"{stars}.5"] if stars in (1, 4) else []
+            counts = [stars, stars, stars, *halves, *self.parts["numbers"].get(stars, [])]
+            text = self._part("star_counts").format(self.rng.choice(counts))
         elif self._chance(0.2):
             text = self.rng.choice([f"{stars} out of 5", f"{2 * stars} out of 10", f"{2 * stars} / 10", f"{stars}⭐"])
         else:
@@ -87,6 +91,9 @@ class Composer:
     def statement(self) -> Sentence:
         if self._chance(0.15):
             return self._join(self._part("subjects"), self._part("fillers", 0.2)), "neutral"
+        if self._chance(0.25):
+            pieces = [self._name(), self._name() if self._chance(0.3) else "", self.rng.choice(self.facts)]
+            return self._join(*self.rng.sample(pieces, len(pieces))), "neutral"
         return self._join(self._part("statements").format(self._name()), self._part("fillers", 0.1)), "neutral"
 
     def long_comment(self) -> Sentence:
@@ -115,7 +122,9 @@ class Composer:
         )
 
     def _verdict(self, label: str) -> str:
-        return self._join(self._part("verdicts"), self._part("subjects", 0.4), self._predicate(label))
+        opinion = self._join(self._part("subjects", 0.4), self._predicate(label))
+        conclusion = self.rng.choice(self.parts["conclusions"][label])
+        return self.rng.choice([conclusion, f"{opinion} {conclusion}", f"{self._part('verdicts')} {opinion}"])
 
     def _sentence(self, label: str) -> str:
         return self.rng.choice(self.sentences[label])

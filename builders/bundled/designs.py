@@ -12,44 +12,56 @@ SHARED = {
     "first_letter_id": len(FIRST_TOKENS),
     "branches": ["cnnt", "mhgru", "ngram"],
     "filter_sizes": [1, 2, 3],
+    "num_filters": 32,
     "cnn_hidden_size": 64,
-    "attention_size": 32,
-    "attention_heads": 2,
     "attention_window": 64,
     "attention_residual": True,
     "dropout": 0.05,
 }
-# The two tables are nearly all of a model's size.
-SMALL_SHAPE = {"word_buckets": 2**17, "word_size": 64, "ngram_buckets": 2**19, "min_ngram_length": 3}
-SMALL_SHAPE |= {"num_filters": 48, "gru_hidden_size": 32, "language_size": 8}
-FIRE_SHAPE = {"word_buckets": 2**15, "word_size": 32, "ngram_buckets": 2**19, "num_filters": 32, "gru_hidden_size": 24}
+# The two tables are nearly all of a model's size, and the branches most of its time. Wider ones gained under 0.002.
+SMALL_SHAPE = {"word_buckets": 2**17, "word_size": 56, "ngram_buckets": 2**19, "min_ngram_length": 3}
+SMALL_SHAPE |= {"attention_size": 16, "attention_heads": 1, "gru_hidden_size": 16}
+SMALL_SHAPE |= {"languages": MODEL_LANGUAGES, "language_size": 8}
+FIRE_SHAPE = {"word_buckets": 2**15, "word_size": 32, "ngram_buckets": 2**19}
+FIRE_SHAPE |= {"attention_size": 32, "attention_heads": 2, "gru_hidden_size": 24}
+
+
+class Course(NamedTuple):
+    """One round of training. `repeats` is how many typings of a comment it holds on average, by the comment's kind."""
+
+    repeats: dict[str, float]
+    epochs: int
+    batch_size: int
+    word_rate: float
+    branch_rate: float = 4e-3
+    evidence_rate: float = 1e-3
+    # Scales the repeats of the unlabelled Tamil comments, which would drown the other languages' few.
+    tamil_share: float = 1
 
 
 class Design(NamedTuple):
-    """`repeats` says how many typings of a comment a lesson holds, by the comment's kind."""
+    """A model's settings beyond the shared ones, its SVMs' cost, and its rounds of training."""
 
     shape: dict[str, Any]
     svm_cost: float
-    repeats: dict[str, int]
-    epochs: int = 4
-    batch_size: int = 1024
-    word_rate: float = 6e-3
-    evidence_rate: float = 1e-3
-    word_dropout: float = 0.03
+    courses: tuple[Course, ...]
 
 
-FIRE_REPEATS = {"real": 4, "copy": 1}
-DESIGNS = {
-    SMALL: Design(
-        SMALL_SHAPE | {"languages": MODEL_LANGUAGES},
-        svm_cost=0.2,
-        repeats={"real": 4, "written": 8, "composed": 1, "unlabelled": 1, "word": 1, "foreign": 1, "copy": 1},
-        epochs=3,
-        batch_size=2048,
+# The first round meets as many words as it can, and the second leans back towards real comments.
+BROAD = {"real": 4, "written": 8, "composed": 1, "unlabelled": 4, "word": 1, "foreign": 1, "copy": 1}
+FOCUSED = {"real": 3, "written": 4, "composed": 0.45, "unlabelled": 3, "foreign": 0.2, "copy": 0.25}
+SMALL_COURSES = (
+    Course(BROAD, epochs=6, batch_size=4096, word_rate=8e-3, tamil_share=0.25),
+    Course(
+        FOCUSED, epochs=1, batch_size=1024, word_rate=3e-3, branch_rate=1.5e-3, evidence_rate=5e-4, tamil_share=0.04
     ),
-    "fire-tamil": Design(FIRE_SHAPE, 0.08, FIRE_REPEATS),
-    "fire-malayalam": Design(FIRE_SHAPE, 0.25, FIRE_REPEATS),
-    "fire-kannada": Design(FIRE_SHAPE | {"ngram_buckets": 2**18}, 0.15, FIRE_REPEATS),
+)
+FIRE_COURSES = (Course({"real": 4, "copy": 1}, epochs=4, batch_size=1024, word_rate=6e-3),)
+DESIGNS = {
+    SMALL: Design(SMALL_SHAPE, 0.2, SMALL_COURSES),
+    "fire-tamil": Design(FIRE_SHAPE, 0.08, FIRE_COURSES),
+    "fire-malayalam": Design(FIRE_SHAPE, 0.25, FIRE_COURSES),
+    "fire-kannada": Design(FIRE_SHAPE | {"ngram_buckets": 2**18}, 0.15, FIRE_COURSES),
 }
 
 

@@ -6,14 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ecmag.builders.bundled.corpus import Spelled, spell
-from ecmag.builders.bundled.designs import DESIGNS
+from ecmag.builders.bundled.designs import Course
 from ecmag.builders.bundled.shards import in_shards
 from ecmag.builders.bundled.table import LABELLED_LANGUAGES
 from ecmag.builders.bundled.teacher import Answers
 from ecmag.builders.bundled.variation import Spellings, Typist
-
-# Beside Tamil's million, the other languages' unlabelled comments would hardly be heard.
-SCARCE_REPEATS = 4
 
 
 class Lesson(NamedTuple):
@@ -41,11 +38,12 @@ def repeated(table: pd.DataFrame, counts: np.ndarray) -> tuple[pd.DataFrame, np.
 
 
 def prepare_lesson(
-    table: pd.DataFrame, answers: Answers, task: str, spellings: Spellings, characters: list[str]
+    table: pd.DataFrame, answers: Answers, course: Course, spellings: Spellings, characters: list[str]
 ) -> Lesson:
-    """From a task's rows. Dev rows are of a kind that no design repeats."""
-    counts = table.kind.map(DESIGNS[task].repeats).fillna(0).to_numpy(int)
-    counts = np.where((table.kind == "unlabelled") & (table.home != "tamil"), SCARCE_REPEATS * counts, counts)
+    """From a task's rows. Dev rows are of a kind that no course repeats."""
+    repeats = table.kind.map(course.repeats).fillna(0).to_numpy(float)
+    repeats = repeats * np.where((table.kind == "unlabelled") & (table.home == "tamil"), course.tamil_share, 1)
+    counts = (repeats + np.random.default_rng(0).random(len(table))).astype(int)
     languages = np.array(LABELLED_LANGUAGES)[answers.languages.argmax(1)]
     rows, origins = repeated(table[["text", "kind"]].assign(language=languages), counts)
     return Lesson(in_shards(_spell, rows, spellings, characters), Answers(*(part[origins] for part in answers)))

@@ -19,7 +19,7 @@ from ecmag.builders.bundled.composition import Composer
 from ecmag.builders.bundled.corpus import choose_characters
 from ecmag.builders.bundled.designs import DESIGNS, config_of
 from ecmag.builders.bundled.encoder import cut_encoder, tokenize
-from ecmag.builders.bundled.lesson import Lesson, prepare_lesson, repeated, retyped
+from ecmag.builders.bundled.lesson import prepare_lesson, repeated, retyped
 from ecmag.builders.bundled.linear import LinearModel, NgramFeatures
 from ecmag.builders.bundled.shards import in_shards
 from ecmag.builders.bundled.student import distil, new_student
@@ -154,14 +154,15 @@ class Build:
         return members | {"the teacher": teacher.blend(list(members.values()), self.dev(task), task)}
 
     @stage
-    def lesson(self, task: str) -> Lesson:
+    def answers(self, task: str) -> teacher.Answers:
         rows = self.rows(task)
         logits = teacher.blend(list(self.members(task).values()), rows, task)
-        answers = teacher.answers(logits, self.transformer_logits("typed")[rows.index, LABEL_COLUMNS:], rows, task)
-        return prepare_lesson(rows, answers, task, self.spellings(), self.characters())
+        return teacher.answers(logits, self.transformer_logits("typed")[rows.index, LABEL_COLUMNS:], rows, task)
 
     @stage
     def student(self, task: str) -> dict[str, np.ndarray]:
-        model = new_student(task, self.svm(task))
-        distil(model, task, self.lesson(task), self.characters())
+        model, characters = new_student(task, self.svm(task)), self.characters()
+        for course in DESIGNS[task].courses:
+            lesson = prepare_lesson(self.rows(task), self.answers(task), course, self.spellings(), characters)
+            distil(model, course, lesson, characters)
         return {name: weight.half().cpu().numpy() for name, weight in model.state_dict().items()}

@@ -1,25 +1,25 @@
 """A bundled model: a small ECMAG whose n-gram branch starts as the SVMs, and which learns the teacher's answers."""
 
-from collections.abc import Callable
-
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from ecmag.builders.bundled.corpus import Corpus, spell
-from ecmag.builders.bundled.designs import DESIGNS, config_of
+from ecmag.builders.bundled.corpus import Corpus
+from ecmag.builders.bundled.designs import Course, config_of
+from ecmag.builders.bundled.evenness import Unevenness
 from ecmag.builders.bundled.lesson import Lesson
 from ecmag.builders.bundled.linear import LinearModel
 from ecmag.builders.bundled.optimisation import DEVICE, optimise, shuffled_batches
 from ecmag.builders.bundled.table import MODEL_LANGUAGES, OUR_LANGUAGES, TASKS
-from ecmag.builders.bundled.written import interchangeable
 from ecmag.modeling_ecmag import ECMAGForSequenceClassification
 
 # Keeps the n-gram table's values below 1, where a usual learning rate can still fine-tune them.
 EVIDENCE_SCALE = 0.1
 # The weights of the further losses, beside that of the fused answer.
 VOTES, LANGUAGE, EVENNESS = 0.1, 0.5, 10
+# A short comment cannot spare a word.
+WORD_DROPOUT, SHORT_COMMENT = 0.03, 5
 
 
 def new_student(task: str, svm: LinearModel) -> ECMAGForSequenceClassification:
@@ -37,37 +37,36 @@ def new_student(task: str, svm: LinearModel) -> ECMAGForSequenceClassification:
     return model.requires_grad_(True).to(DEVICE)
 
 
-def distil(model: ECMAGForSequenceClassification, task: str, lesson: Lesson, characters: list[str]) -> None:
+def distil(model: ECMAGForSequenceClassification, course: Course, lesson: Lesson, characters: list[str]) -> None:
     """Train the student on the teacher's probabilities."""
-    design, corpus, encoder, rng = DESIGNS[task], Corpus(lesson.parts), model.ecmag.encoder, np.random.default_rng(0)
+    corpus, encoder, rng = Corpus(lesson.parts), model.ecmag.encoder, np.random.default_rng(0)
     labels, languages = (torch.from_numpy(part).to(DEVICE) for part in lesson.answers)
-    unevenness = _unevenness(model, characters)
+    unevenness = Unevenness(model.config, characters)
 
     def loss(rows: Tensor) -> Tensor:
         states, mask = corpus.encode(encoder, rows)
-        kept = torch.rand_like(states[..., :1]) >= design.word_dropout * (mask.sum(1) > 5)[:, None, None]
+        kept = torch.rand_like(states[..., :1]) >= WORD_DROPOUT * (mask.sum(1) > SHORT_COMMENT)[:, None, None]
         outputs = model(
             encoder_states=states * kept, attention_mask=mask, output_branch_logits=True, output_language_logits=True
         )
         wanted = labels[rows]
         total = cross_entropy(outputs.logits[:, : wanted.shape[1]], wanted)
         if model.config.languages:
-            total = (
-                total + LANGUAGE * _language_loss(outputs.language_logits, languages[rows]) + EVENNESS * unevenness()
-            )
+            total = total + LANGUAGE * _language_loss(outputs.language_logits, languages[rows])
+            total = total + EVENNESS * unevenness(encoder)
             foreign = languages[rows, len(OUR_LANGUAGES) : len(MODEL_LANGUAGES)].sum(1, keepdim=True)
             wanted = torch.cat([(1 - foreign) * wanted, foreign], 1)
         # Each branch learns to answer alone too, or its vote in an explanation would mean nothing.
         total = total - VOTES * (outputs.branch_logits.mean(1) * wanted).sum(1).mean()
-        return total * len(rows) / design.batch_size
+        return total * len(rows) / course.batch_size
 
     branches = [weight for name, weight in model.named_parameters() if ".encoder." not in name]
     groups = [
-        {"params": branches, "lr": 4e-3, "weight_decay": 0.01},
-        {"params": encoder.word_embeddings.parameters(), "lr": design.word_rate, "weight_decay": 0.03},
-        {"params": encoder.ngram_embeddings.parameters(), "lr": design.evidence_rate, "weight_decay": 0},
+        {"params": branches, "lr": course.branch_rate, "weight_decay": 0.01},
+        {"params": encoder.word_embeddings.parameters(), "lr": course.word_rate, "weight_decay": 0.03},
+        {"params": encoder.ngram_embeddings.parameters(), "lr": course.evidence_rate, "weight_decay": 0},
     ]
-    batches = [rows for _ in range(design.epochs) for rows in shuffled_batches(corpus.lengths, design.batch_size, rng)]
+    batches = [rows for _ in range(course.epochs) for rows in shuffled_batches(corpus.lengths, course.batch_size, rng)]
     model.train()
     optimise(groups, batches, loss)
     model.eval()
@@ -78,18 +77,3 @@ def _language_loss(logits: Tensor, wanted: Tensor) -> Tensor:
     each = logits.log_softmax(1)
     any_of_ours = each[:, : len(OUR_LANGUAGES)].logsumexp(1, keepdim=True)
     return -(torch.cat([each, any_of_ours], 1) * wanted).sum(1).mean()
-
-
-def _unevenness(model: ECMAGForSequenceClassification, characters: list[str]) -> Callable[[], Tensor]:
-    """How far the words for groups of people are from meaning the same to the branches, and likewise the names."""
-    kinds = zip(*map(interchangeable, OUR_LANGUAGES), strict=True)
-    spelled = [spell([word for words in kind for word in words if " " not in word], characters) for kind in kinds]
-    ids = torch.from_numpy(np.concatenate([kind.characters for kind in spelled])).long().to(DEVICE)
-    sizes, config = [len(kind.word_lengths) for kind in spelled], model.config
-
-    def measure() -> Tensor:
-        vectors = model.ecmag.encoder.embed_words(ids)[0][1:]
-        words, _, evidence, _ = vectors.split([config.word_size, config.language_size, config.ngram_size, 1], 1)
-        return torch.stack([kind.var(0).mean() for part in (words, evidence) for kind in part.split(sizes)]).sum()
-
-    return measure

@@ -64,12 +64,12 @@ class Typist:
     def __init__(self, spellings: Spellings, seed: int) -> None:
         self.spellings, self.rng = spellings, random.Random(seed)
         # A word is swapped for one of its own script, so that the comment's language stays plain.
-        self.alternatives = {
-            (language, word): [other for other in words if other.isascii() == word.isascii()]
-            for language in OUR_LANGUAGES
-            for words in interchangeable(language)
-            for word in words
-        }
+        self.alternatives: dict[tuple[str, str], list[str]] = {}
+        for language in OUR_LANGUAGES:
+            for words in interchangeable(language):
+                for is_latin in (True, False):
+                    alike = [word for word in words if word.isascii() == is_latin]
+                    self.alternatives |= {(language, word): alike for word in alike}
 
     def retype(self, text: str, language: str, *, mixes_scripts: bool = False) -> str:
         """`mixes_scripts` is for a composed sentence, which is more natural in one."""

@@ -12,7 +12,7 @@ WRITTEN = Path(__file__).parents[1] / "written"
 CHECKS = Path(__file__).parents[2] / "benchmarks" / "sentences"
 OPPOSITE = {"positive": "negative", "negative": "positive"}
 # The words within one of these must mean the same to a model.
-INTERCHANGEABLE = (("religion", "caste", "gender", "region"), ("person", "party"))
+INTERCHANGEABLE = {"groups.txt": ("religion", "caste", "gender", "region"), "names.txt": ("person", "party")}
 
 
 class Opinion(NamedTuple):
@@ -53,10 +53,12 @@ def parts(language: str) -> dict[str, Any]:
 
 
 def interchangeable(language: str) -> list[list[str]]:
-    """A language's words for groups of people, and its names."""
-    groups, path = parts(language)["groups"], WRITTEN / language / "names.txt"
-    people, names = ([word.lower() for kind in kinds for word in groups[kind]] for kinds in INTERCHANGEABLE)
-    return [people, names + (path.read_text(encoding="utf-8").split() if path.exists() else [])]
+    """The words for groups of people, and the names: those of every language, then this one's own."""
+    own = parts(language)["groups"]
+    return [
+        [word for [word] in _read(WRITTEN / file)] + [word.lower() for kind in kinds for word in own[kind]]
+        for file, kinds in INTERCHANGEABLE.items()
+    ]
 
 
 def _read(path: Path) -> list[list[str]]:
