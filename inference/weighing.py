@@ -8,7 +8,7 @@ import numpy as np
 from ecmag.inference.typed_words import Span, leave_out
 
 # A longer comment is weighed in passages of at most this many words, which keeps the time linear.
-PASSAGE_WORDS = 48
+PASSAGE_WORDS = 32
 
 
 def weigh_words(
