@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: run test lint typecheck wheel-check scoring-check
+.PHONY: run test lint typecheck wheel-check scoring-check endpoint-check
 
 run: $(VENV)/base
 	$(BIN)/ecmag predict examples/comments.csv
@@ -27,6 +27,9 @@ wheel-check: $(VENV)/dev
 scoring-check:
 	bash .ci/check-scoring-install $(PYTHON)
 
+endpoint-check: $(VENV)/dev
+	bash .ci/check-endpoint $(abspath $(BIN))/python
+
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
@@ -35,5 +38,5 @@ $(VENV)/base: setup.cfg constraints.txt | $(BIN)/pip
 	touch $@
 
 $(VENV)/dev: setup.cfg constraints.txt | $(BIN)/pip
-	$(INSTALL) '.[dev,demo,google,rebuild]'
+	$(INSTALL) '.[dev,demo,google,rebuild,serve]'
 	touch $@ $(VENV)/base

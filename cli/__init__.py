@@ -22,6 +22,7 @@ COMMANDS = (
     "export",
     "publish",
     "demo",
+    "serve",
 )
 
 

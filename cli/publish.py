@@ -19,11 +19,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Publish, and list what was sent."""
+    from ecmag.hub.endpoint_files import HANDLER
     from ecmag.hub.publish import publish
 
     result = publish(args.model, args.repo_id, private=not args.public, dry_run=args.dry_run, space=args.space)
     for name, size in result.files.items():
         print(f"{size:>13,}  {name}")
+    if not args.space and HANDLER not in result.files:
+        print(f"This model cannot run on Inference Endpoints. For an API, run: ecmag serve --model {args.repo_id}")
     repo = f"{'private' if result.private else 'public'} {'Space' if args.space else 'repo'}"
     if args.dry_run:
         print(f"Nothing was sent. These {len(result.files)} files would go to the {repo} {args.repo_id}.")

@@ -13,6 +13,7 @@ from huggingface_hub.utils import httpx, validate_repo_id
 from ecmag.checkpoints.files import GRAPH_FILES
 from ecmag.checkpoints.locating import resolve_checkpoint
 from ecmag.errors import ECMAGError
+from ecmag.hub.endpoint_files import ARCHIVE, ENDPOINT_FILES
 from ecmag.hub.staging import stage_model, stage_space
 
 # Left from an earlier upload, these could be loaded in place of the new model.
@@ -79,8 +80,10 @@ def _upload(api: HfApi, files: dict[str, Path], repo_id: str, *, private: bool, 
             "--public when publishing, --hub_private_repo false when training."
         )
     earlier = {sibling.rfilename for sibling in repo.siblings or []} - files.keys()
+    # A handler that came without our archive is the owner's own.
+    superseded = [*SUPERSEDED[kind], *(ENDPOINT_FILES if ARCHIVE in earlier else ())]
     operations: list[CommitOperation] = [
-        *(CommitOperationDelete(name) for name in earlier if any(fnmatch(name, glob) for glob in SUPERSEDED[kind])),
+        *(CommitOperationDelete(name) for name in earlier if any(fnmatch(name, glob) for glob in superseded)),
         *(CommitOperationAdd(name, path) for name, path in files.items()),
     ]
     api.create_commit(repo_id, operations, repo_type=kind, commit_message=f"Publish the ECMAG {kind}")

@@ -6,6 +6,9 @@ from importlib.metadata import requires
 
 from ecmag.preprocessing.preprocessing_config import PreprocessingConfig
 
+# The light path's other needs come with the host's transformers, and a newer NumPy could break the host's libraries.
+ENDPOINT_PACKAGES = ("emoji", "ftfy", "onnxruntime")
+
 
 def model_packages(preprocessing: PreprocessingConfig) -> list[str]:
     """The packages that a checkpoint's own code needs. The rest of its imports come with transformers."""

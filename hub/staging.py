@@ -13,13 +13,14 @@ from ecmag.checkpoints.loading import load_config, load_model, load_tokenizer
 from ecmag.checkpoints.saving_graphs import save_graphs
 from ecmag.errors import require_extra
 from ecmag.hub.card import point_usage_at, write_model_card
+from ecmag.hub.endpoint_files import add_endpoint_files
 from ecmag.hub.rendering import render
-from ecmag.hub.requirements import model_packages, requirements_text
+from ecmag.hub.requirements import requirements_text
 from ecmag.hub.sources import PACKAGE, source_files
 
 
 def stage_model(checkpoint: Path, repo_id: str, folder: Path) -> None:
-    """A model repo: the checkpoint with this release's code, its card, and the files for Inference Endpoints."""
+    """A model repo: the checkpoint with this release's code, its card, and any files for Inference Endpoints."""
     _copy_checkpoint(checkpoint, folder)
     tokenizer, card = load_tokenizer(folder), folder / CARD
     if card.is_file():
@@ -27,8 +28,7 @@ def stage_model(checkpoint: Path, repo_id: str, folder: Path) -> None:
         card.write_text(text, encoding="utf-8")
     else:
         write_model_card(folder, model_id=repo_id)
-    shutil.copyfile(PACKAGE / "hub" / "handler.py", folder / "handler.py")
-    (folder / "requirements.txt").write_text(requirements_text(packages=model_packages(tokenizer.preprocessing)))
+    add_endpoint_files(folder)
 
 
 def stage_space(checkpoint: Path | None, folder: Path) -> None:

@@ -71,7 +71,8 @@ class Classifier:
         if not self.other_language and OTHER_LANGUAGE in self.labels:
             logits[..., self.labels.index(OTHER_LANGUAGE)] = -np.inf
         votes = {name: logits[:, column] for column, name in enumerate(self.branches, 1)}
-        return Scores(softmax(logits[:, 0]), languages and languages[:count], outputs.cut[:count], votes)
+        fused = logits[:, 0]
+        return Scores(softmax(fused), languages and languages[:count], outputs.cut[:count], votes, fused)
 
     def predict(self, texts: str | Iterable[str]) -> list[Prediction]:
         """One prediction for each comment, in order."""

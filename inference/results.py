@@ -28,6 +28,8 @@ class Scores:
     cut: np.ndarray
     # Each branch's own log-probabilities, before fusion and calibration.
     branch_logits: dict[str, np.ndarray]
+    # What `probabilities` is the softmax of.
+    logits: np.ndarray
 
     @cached_property
     def branches(self) -> dict[str, np.ndarray]:

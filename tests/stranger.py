@@ -1,7 +1,6 @@
 """Uses ECMAG repos as someone without the package would. Takes a job as JSON, and prints what it found."""
 
 import contextlib
-import importlib.util
 import io
 import json
 import sys
@@ -45,21 +44,6 @@ def run_usage(folder):
     return printed.getvalue()
 
 
-def call_endpoint(folder, requests):
-    """Loads and calls handler.py as huggingface-inference-toolkit does."""
-    spec = importlib.util.spec_from_file_location("handler.EndpointHandler", Path(folder, "handler.py"))
-    sys.path.insert(0, folder)
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    handler = module.EndpointHandler(folder)
-    for request in requests:
-        try:
-            yield handler(request)
-        except ValueError as error:
-            yield {"error": str(error)}
-
-
 found = {name: use(name, copy) for name, copy in job["models"].items()}
 found["usage"] = [run_usage(folder) for folder in job.get("cards", [])]
-found["endpoint"] = list(call_endpoint(*job["endpoint"])) if "endpoint" in job else None
 print(json.dumps(found))

@@ -40,7 +40,7 @@ class Keywords:
     def score(self, texts):
         probabilities = np.array([[0.75, 0.25] if "semma" in text else [0.1, 0.9] for text in texts]).reshape(-1, 2)
         languages = ["tamil" if any(map(str.isalpha, text)) else "" for text in texts] if self.languages else None
-        return Scores(probabilities, languages, np.array([len(text) > 50 for text in texts]), {})
+        return Scores(probabilities, languages, np.array([len(text) > 50 for text in texts]), {}, probabilities)
 
 
 class Unusable(Keywords):

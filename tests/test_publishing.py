@@ -28,7 +28,7 @@ REQUESTS = [
     {"inputs": COMMENTS[0]},
     {"inputs": COMMENTS, "parameters": {"top_k": 2}},
     {"inputs": []},
-    {"inputs": {"text": "hello"}},
+    {"inputs": 5},
     {"inputs": "hello", "parameters": {"max_new_tokens": 5}},
 ]
 
@@ -92,7 +92,7 @@ def stranger(tiny_checkpoint, bundled, tmp_path_factory):
         repository = str(hub.repos["someone/bundled"].write_to(work / "repository"))
         sources[str(saved)] = tiny_checkpoint
         models = {name: str(work / f"copy-{Path(name).name}") for name in sources}
-        job = {"models": models, "cards": [repository, str(saved)], "endpoint": [repository, REQUESTS]}
+        job = {"models": models, "cards": [repository, str(saved)]}
         online = as_stranger(job, work, HF_TOKEN="")
         hub.requests.clear()
         del models[str(saved)]
@@ -122,7 +122,7 @@ def test_a_stranger_gets_the_same_offline(stranger):
 def test_loading_and_saving_changes_no_file(stranger):
     copy = {path.name: path.read_bytes() for path in (stranger["work"] / "copy-paper").iterdir()}
     published = stranger["repos"]["someone/paper"].files
-    assert published.keys() - copy.keys() == {"README.md", "handler.py", "requirements.txt"}
+    assert published.keys() - copy.keys() == {"README.md"}
     assert [name for name in copy if copy[name] != published[name]] == []
 
 
@@ -133,22 +133,45 @@ def test_a_cards_usage_runs_as_written(stranger):
         assert card.data.widget[0]["output"][0]["label"] in printed
 
 
-def test_the_endpoint_answers_in_the_text_classification_format(stranger, bundled):
-    one, several, none, *refusals = stranger["online"]["endpoint"]
+def test_the_endpoint_answers_in_the_text_classification_format(stranger, bundled, tmp_path):
+    command = [sys.executable, Path(__file__).with_name("endpoint_host.py"), stranger["work"] / "repository"]
+    no_graphs = os.environ | {"XDG_CACHE_HOME": str(tmp_path)}
+    printed = subprocess.check_output([*command, json.dumps(REQUESTS)], env=no_graphs)
+    one, several, none, *refusals = json.loads(printed)
     labels = Classifier(bundled).labels
     expected = [
         [{"label": labels[index], "score": pytest.approx(row[index], abs=1e-5)} for index in np.argsort(-row)]
         for row in reference(bundled)[0]
     ]
-    assert (one, several, none) == (expected[0], [row[:2] for row in expected], [])
-    assert "list of comments" in refusals[0]["error"]
+    assert (one, several, none) == (expected[:1], [row[:2] for row in expected], [])
+    assert "list of strings" in refusals[0]["error"]
     assert "max_new_tokens" in refusals[1]["error"]
 
 
-@pytest.mark.parametrize(("repo", "extras"), [("paper", ["ekphrasis"]), ("bundled", [])])
-def test_requirements_name_what_the_code_needs(stranger, repo, extras):
-    lines = stranger["repos"][f"someone/{repo}"].files["requirements.txt"].decode().split()
-    assert [line.split(">")[0].split("<")[0] for line in lines] == [*extras, "emoji", "ftfy", "torch", "transformers"]
+def test_requirements_leave_the_endpoints_own_libraries_alone(stranger):
+    lines = stranger["repos"]["someone/bundled"].files["requirements.txt"].decode().split()
+    assert [line.split(">")[0] for line in lines] == ["emoji", "ftfy", "onnxruntime"]
+
+
+def test_a_model_that_needs_torch_gets_no_handler_and_is_pointed_to_serve(hub, bundled, tiny_checkpoint, capsys):
+    publish(bundled, "someone/model")
+    assert main(["publish", str(tiny_checkpoint), "someone/model"]) == 0
+    files = hub.repos["someone/model"].files
+    assert not files.keys() & {"handler.py", "requirements.txt", "endpoint.zip"}
+    for text in (capsys.readouterr().out, files["README.md"].decode()):
+        assert "ecmag serve --model someone/model" in text
+
+
+def test_an_ngram_model_that_needs_torch_gets_no_handler(bundled, tmp_path):
+    weights = shutil.copytree(bundled, tmp_path / "model") / "model.safetensors"
+    save_file({name: tensor.bfloat16() for name, tensor in load_file(bundled / weights.name).items()}, weights)
+    assert "handler.py" not in publish(weights.parent, "someone/model", dry_run=True).files
+
+
+def test_an_owners_own_handler_is_kept_beside_a_model_that_has_none(hub, tiny_checkpoint):
+    hub.repos["someone/model"] = Repo(private=True, files={"handler.py": b"mine"})
+    publish(tiny_checkpoint, "someone/model")
+    assert hub.repos["someone/model"].files["handler.py"] == b"mine"
 
 
 def test_only_the_models_own_files_are_sent(hub, tiny_checkpoint, tiny_encoder, tmp_path):
@@ -158,12 +181,7 @@ def test_only_the_models_own_files_are_sent(hub, tiny_checkpoint, tiny_encoder, 
         (folder / name).write_text("not for strangers")
     publish(folder, "someone/model")
     files = hub.repos["someone/model"].files
-    assert files.keys() == {
-        *(path.name for path in tiny_checkpoint.iterdir()),
-        "README.md",
-        "handler.py",
-        "requirements.txt",
-    }
+    assert files.keys() == {*(path.name for path in tiny_checkpoint.iterdir()), "README.md"}
     for secret in ("not for strangers", str(tiny_encoder), str(folder)):
         assert not [name for name, content in files.items() if secret.encode() in content]
 

@@ -1,0 +1,1 @@
+"""Answering requests in the Hub's text-classification format, for `ecmag serve` and for Inference Endpoints."""
