@@ -19,7 +19,7 @@ def select_without_indices(graph: GraphProto) -> None:
     """Make each `values[mask.nonzero()[:, 0]]` one step, which is several times as fast. The masks must be flat."""
     makers = {name: node for node in graph.node for name in node.output}
     for node in graph.node:
-        name, steps = node.input[1] if node.op_type == "Gather" else "", []
+        name, steps = node.input[1] if node.op_type == "Gather" else "", list[str]()
         while name in makers and makers[name].input and len(steps) < len(INDICES_OF_A_MASK):
             steps.append(makers[name].op_type)
             name = makers[name].input[0]
