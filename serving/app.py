@@ -15,7 +15,8 @@ from ecmag.inference.classifier import Classifier
 from ecmag.serving.access import TOKEN_VARIABLE, has_token, is_local
 from ecmag.serving.batcher import Batcher
 from ecmag.serving.classification import EXAMPLE, read_request
-from ecmag.serving.openapi import EXAMPLE_REQUEST, MOST_BYTES, MOST_COMMENTS, describe_api
+from ecmag.serving.limits import MOST_BYTES, TooLargeError, check_sizes
+from ecmag.serving.openapi import EXAMPLE_REQUEST, describe_api
 
 NO_TOKEN = f"Expected the header 'Authorization: Bearer TOKEN', with the server's {TOKEN_VARIABLE}."
 NOT_LOCAL = (
@@ -58,7 +59,7 @@ class Api:
         try:
             return await handler(request)
         except ECMAGError as error:
-            return _refusal(400, str(error))
+            return _refusal(413 if isinstance(error, TooLargeError) else 400, str(error))
         except web.HTTPRequestEntityTooLarge:
             return _refusal(413, TOO_LARGE)
         except (web.HTTPNotFound, web.HTTPMethodNotAllowed) as error:
@@ -74,11 +75,10 @@ class Api:
             return _refusal(413, TOO_LARGE)
         try:
             body = json.loads(await request.read())
-        except (ValueError, RecursionError) as error:
+        except (ValueError, RecursionError, web.RequestPayloadError) as error:
             raise ECMAGError(f"Expected JSON in UTF-8, such as {EXAMPLE}, but cannot read the body: {error}") from error
         asked = read_request(body)
-        if (count := len(asked.comments)) > MOST_COMMENTS:
-            return _refusal(413, f"Expected at most {MOST_COMMENTS:,} comments, got {count:,}. Split the request.")
+        check_sizes(asked.comments)
         return web.json_response(asked.answer(self._labels, await self._batcher.logits(asked.comments)))
 
     async def health(self, _: web.Request) -> web.Response:

@@ -1,20 +1,13 @@
-"""The API's limits, and its description in OpenAPI."""
+"""The API's description in OpenAPI."""
 
 from typing import Any
 
 from ecmag.serving.access import TOKEN_VARIABLE
 from ecmag.serving.classification import FUNCTIONS
+from ecmag.serving.limits import LONGEST_COMMENT, MOST_BYTES, MOST_COMMENTS
 
-MOST_COMMENTS = 10_000
-# Room for that many comments of 160 Tamil letters, each of which JSON may write in six bytes.
-MOST_BYTES = 10_000_000
-
-COMMENT = {
-    "oneOf": [
-        {"type": "string"},
-        {"type": "object", "required": ["text"], "properties": {"text": {"type": "string"}}},
-    ]
-}
+TEXT = {"type": "string", "maxLength": LONGEST_COMMENT}
+COMMENT = {"oneOf": [TEXT, {"type": "object", "required": ["text"], "properties": {"text": TEXT}}]}
 PARAMETERS = {
     "top_k": {"type": "integer", "minimum": 1, "description": "How many labels a comment gets. By default, all."},
     "function_to_apply": {
@@ -23,7 +16,8 @@ PARAMETERS = {
     },
     "truncation": {"const": True, "description": "May be true, and changes nothing: a long comment is always cut."},
 }
-EXAMPLE_REQUEST = {"inputs": ["Padam semma mass 🔥", "கதை நல்லா இல்ல"], "parameters": {"top_k": 2}}
+# No emoji: many OpenAPI tools read JSON as YAML, and fail on an escaped one.
+EXAMPLE_REQUEST = {"inputs": ["Padam semma mass", "கதை நல்லா இல்ல"], "parameters": {"top_k": 2}}
 REQUEST = {
     "type": "object",
     "required": ["inputs"],
@@ -37,7 +31,7 @@ REFUSALS = {
     "400": "The body is not such a request.",
     "401": "The server has a token, and the request lacks it.",
     "403": "The server has no token, and the request came from another site or for another host name.",
-    "413": f"The body is over {MOST_BYTES:,} bytes, or holds over {MOST_COMMENTS:,} comments.",
+    "413": f"Over {MOST_BYTES:,} bytes, {MOST_COMMENTS:,} comments, or {LONGEST_COMMENT:,} characters in a comment.",
 }
 
 

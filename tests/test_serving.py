@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
 import pytest
+import yaml
 from aiohttp import web
 from huggingface_hub import InferenceClient, constants
 from huggingface_hub.errors import BadRequestError
@@ -26,7 +27,7 @@ from ecmag.cli import main
 from ecmag.serving.app import build_app
 from ecmag.serving.batcher import COMMENTS_A_TURN, Batcher
 from ecmag.serving.endpoint import Endpoint
-from ecmag.serving.openapi import MOST_BYTES, MOST_COMMENTS
+from ecmag.serving.limits import LONGEST_COMMENT, MOST_BYTES, MOST_COMMENTS
 from ecmag.serving.server import listen
 
 COMMENTS = ["Padam semmaaa MASS 🔥", "படம் waste @someone 100", "", "nalla movie " * 200]
@@ -171,11 +172,16 @@ def test_a_request_may_reach_the_limits_but_not_pass_them(start):
     port, full = start(), json.dumps({"inputs": ["mass"] * MOST_COMMENTS}).encode().ljust(MOST_BYTES)
     assert len(call(port, full)[1]) == MOST_COMMENTS
     too_large = {"10,000 comments": [{"inputs": [""] * (MOST_COMMENTS + 1)}]}
+    too_large["100,000 characters"] = [{"inputs": "a" * (LONGEST_COMMENT + 1)}]
     too_large["10,000,000 bytes"] = [full + b" ", iter([full, b" "])]  # the second does not say how long it is
     for limit, bodies in too_large.items():
         for body in bodies:
             status, answer = call(port, body)
             assert (status, limit in answer["error"]) == (413, True)
+
+
+def test_a_body_that_is_not_compressed_as_it_says_is_a_mistake(start):
+    assert call(start(), {"inputs": "mass"}, **{"Content-Encoding": "gzip"})[0] == 400
 
 
 def test_concurrent_clients_each_get_their_own_answers(start, classifier):
@@ -278,6 +284,7 @@ def test_the_openapi_document_describes_real_requests_and_answers(start):
     operation = call(port, path="/openapi.json")[1]["paths"]["/"]["post"]
     schema = operation["requestBody"]["content"]["application/json"]["schema"]
     validate(schema["examples"][0], schema)
+    assert yaml.safe_load(json.dumps(schema)) == schema  # as many OpenAPI tools read it
     for body, expected in [(schema["examples"][0], 200), ({}, 400)]:
         status, answer = call(port, body)
         assert status == expected
