@@ -29,9 +29,9 @@ class Request(NamedTuple):
         """A list of labels, best first, for each comment. The Hub's clients expect that nesting for one comment too."""
         rankings = (-logits).argsort(axis=1, kind="stable")[:, : self.top_k].tolist()
         scores = FUNCTIONS[self.function](logits).tolist()
-        is_allowed = (~np.isneginf(logits).any(axis=0)).tolist()  # as other_language may not be
+        switched_off = np.flatnonzero(np.isneginf(logits).any(axis=0)).tolist()  # by other_language=False
         return [
-            [{"label": labels[index], "score": row[index]} for index in ranking if is_allowed[index]]
+            [{"label": labels[index], "score": row[index]} for index in ranking if index not in switched_off]
             for ranking, row in zip(rankings, scores, strict=True)
         ]
 
