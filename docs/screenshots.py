@@ -38,7 +38,7 @@ def main() -> None:
 
         demo = build_demo()
         page.goto(demo.launch(server_name="127.0.0.1", share=False, prevent_thread_lock=True, quiet=True)[1])
-        page.get_by_label("Comment", exact=True).fill("Battery romba mosam, அரை நாள் கூட நிக்கல 😡")
+        page.get_by_label("Comment", exact=True).fill("Intha phone battery ரொம்ப மோசம்")
         page.locator(".answer").wait_for()
         save(page, "demo.png", down_to="#explanation")
         demo.close()
