@@ -5,61 +5,87 @@ from collections.abc import Sequence
 
 from transformers import set_seed
 
-from ecmag.auto import ECMAGTokenizer
+from ecmag.auto import ECMAGForSequenceClassification, ECMAGTokenizer
+from ecmag.checkpoints.loading import load_model, load_tokenizer, quiet
+from ecmag.checkpoints.locating import resolve_checkpoint
 from ecmag.checkpoints.saving_graphs import save_graphs
-from ecmag.training.corpus import load_corpus
-from ecmag.training.features import tokenize
-from ecmag.training.low_rank import merge_low_rank
+from ecmag.inference.classifier import Classifier
+from ecmag.training.arguments import ModelArguments, RunArguments
+from ecmag.training.corpus import Corpus, Examples, load_corpus
+from ecmag.training.label_sets import shared_labels
 from ecmag.training.recipes import parse_arguments
 from ecmag.training.reporting import announce, push, report, write_card
 from ecmag.training.run_folder import RunFolder
-from ecmag.training.starting_point import build_model, build_tokenizer
-from ecmag.training.trainer import ECMAGTrainer
+from ecmag.training.starting_point import build_model, build_tokenizer, choose_method, known_labels
+from ecmag.training.stepping import train_in_steps
+from ecmag.training.teaching import train_anchored
+from ecmag.training.verdict import Verdict, answers_of, score_names
 
 
-def train(argv: Sequence[str]) -> None:
-    """Train as the flags say, and leave a checkpoint with its model card in --output_dir."""
+def train(argv: Sequence[str], examples: Examples | None = None) -> None:
+    """Train as the flags say, and leave a checkpoint with its model card in --output_dir.
+
+    `examples` are the comments and labels of --train_file, if the caller has read it.
+    """
     model_args, data_args, args = parse_arguments(argv)
+    start, device = model_args.model_name_or_path, "cpu" if args.use_cpu else None
 
     with args.main_process_first():
-        corpus, labels = load_corpus(data_args, seed=args.seed, with_test=args.do_predict)
+        known = known_labels(start)
+        corpus, labels = load_corpus(data_args, seed=args.seed, with_test=args.do_predict, known=known, given=examples)
+    args.method = choose_method(start, args.method, has_new_labels=labels != known, comments=len(corpus["train"]))
+    has_rival = bool(shared_labels(labels, known))
     folder = RunFolder(model_args, args, corpus)
     checkpoint = folder.open()
 
     set_seed(args.seed)
-    model, encoder_rate = build_model(model_args, labels)
+    model, encoder_rate = build_model(model_args, labels, args.method)
     if args.encoder_learning_rate is None:
         args.encoder_learning_rate = encoder_rate
-    announce(args, corpus, model.config.labels, checkpoint)
+    announce(args, corpus, labels, checkpoint)
+    tokenizer = _tokenizer(model_args, args, corpus, folder)
 
-    # One process makes the tokenizer, once for the run, since that may mean asking Google.
+    if args.method == "steps":
+        held_out = train_in_steps(
+            model, tokenizer, corpus, data_args, args, folder=folder.work, checkpoint=checkpoint, has_rival=has_rival
+        )
+    elif args.should_save:  # the anchored fit needs only one process
+        held_out = train_anchored(model, tokenizer, corpus, args, has_new_labels=labels != known)
+
+    if args.should_save:
+        before = answers_of(Classifier(start, device=device), held_out.texts, labels) if has_rival else None
+        verdict = Verdict(held_out, before, has_new_labels=labels != known)
+        if verdict.is_worse:
+            model, tokenizer = _unchanged(start)
+        with folder.finish() as draft:
+            with quiet():
+                model.save_pretrained(draft)
+            tokenizer.save_pretrained(draft)
+            save_graphs(draft)
+            scores = {"validation": verdict.scores()}
+            if "test" in corpus:
+                test = corpus["test"][:]
+                answers = answers_of(Classifier(draft, device=device), test["text"], labels)
+                scores["test"] = score_names(test["label"], answers)
+            write_card(draft, scores, verdict, corpus["train"]["text"][:], model_args, data_args)
+        folder.record(scores | {"comparison": verdict.figures()})
+        report(args, scores, verdict)
+    if args.push_to_hub and args.process_index == 0:
+        push(args)
+    args.distributed_state.destroy_process_group()
+
+
+def _tokenizer(model_args: ModelArguments, args: RunArguments, corpus: Corpus, folder: RunFolder) -> ECMAGTokenizer:
+    """One process makes the tokenizer, once for the run, since that may mean asking Google."""
     with args.main_process_first(local=args.save_on_each_node):
         if args.should_save and not folder.tokenizer.exists():
             build_tokenizer(model_args, corpus["train"]["text"][:]).save_pretrained(folder.tokenizer)
-    tokenizer = ECMAGTokenizer.from_pretrained(folder.tokenizer)
-    with args.main_process_first():
-        reuse = not (data_args.overwrite_cache and args.local_process_index == 0)
-        splits = tokenize(corpus, tokenizer, model.config.labels, data_args, reuse=reuse)
+    return ECMAGTokenizer.from_pretrained(folder.tokenizer)
 
-    trainer = ECMAGTrainer(model, tokenizer, splits, args, folder=folder.work)
-    if args.cache_features:
-        trainer.cache_features(data_args.cache, reuse=not data_args.overwrite_cache)
-    trainer.train(resume_from_checkpoint=checkpoint)
-    merge_low_rank(model.ecmag.encoder)
-    if args.calibrate:
-        trainer.calibrate()
-    scores = trainer.score()
 
-    if args.should_save:
-        with folder.finish(scores) as draft:
-            model.save_pretrained(draft)
-            tokenizer.save_pretrained(draft)
-            save_graphs(draft)
-            write_card(draft, scores, corpus["train"]["text"][:], model_args, data_args)
-        report(args, scores)
-    if args.push_to_hub and trainer.is_world_process_zero():
-        push(args)
-    trainer.accelerator.end_training()
+def _unchanged(name: str) -> tuple[ECMAGForSequenceClassification, ECMAGTokenizer]:
+    checkpoint = resolve_checkpoint(name)
+    return load_model(checkpoint), load_tokenizer(checkpoint)
 
 
 if __name__ == "__main__":

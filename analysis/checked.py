@@ -28,11 +28,9 @@ class Checked(NamedTuple):
 
 
 def read_checked(path: PathLike, labels: Sequence[str], text_column: str, label_column: str | None) -> Checked:
-    """Read a labelled sample. `sample` names its column `label`, with a prefix if the file had one."""
+    """Read a labelled sample."""
     with open_table(path) as table:
         name, fields = table.name, table.fields
-    own = [field for field in fields if field.replace("ecmag_", "") == "label"]
-    label_column = label_column or (own[-1] if own else None)
     examples = read_examples(
         path, label_column=label_column, text_column=text_column if text_column in fields else None
     )

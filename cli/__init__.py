@@ -15,6 +15,7 @@ COMMANDS = (
     "predict",
     "report",
     "sample",
+    "train",
     "evaluate",
     "explain",
     "preprocess",

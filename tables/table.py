@@ -1,6 +1,7 @@
 """A table that streams, whatever file it comes from."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -89,7 +90,9 @@ class Table:
         return find_column(self.fields, asked, flag=flag, file=self.name)
 
     def label_index(self, label_column: str | None) -> int:
-        """Which field holds the labels."""
+        """Which field holds the labels. One that `sample` added comes before the file's own."""
+        if added := [name for name in self.columns if re.fullmatch("(ecmag_)+label", name)]:
+            label_column = label_column or added[-1]
         fields = self.fields if label_column else self.columns
         return find_column(fields, label_column, usual=LABEL_NAMES, flag="--label-column", file=self.name)
 

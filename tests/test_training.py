@@ -319,10 +319,13 @@ def test_the_finetune_recipe_trains_the_kept_layers(run, tiny_encoder):
     ("names", "is_kept"),
     [
         (["not-Tamil", "unknown_state", "Mixed_feelings", "Negative", "Positive"], True),
+        (["Positive", "negative", "Negative", "neutral", "neutral"], True),
         (["a", "b", "c", "d", "e"], False),
     ],
 )
-def test_output_layers_are_reset_when_the_label_names_differ(adapt, tiny_ngram_checkpoint, tmp_path, names, is_kept):
+def test_output_layers_are_reset_only_for_labels_that_the_model_lacks(
+    adapt, tiny_ngram_checkpoint, tmp_path, names, is_kept
+):
     file = write_csv(tmp_path / "five.csv", [(text, names[row % 5]) for row, (text, _) in enumerate(ROWS)])
     folder = adapt(train_file=file, validation_file=None, learning_rate=0, encoder_learning_rate=0, max_steps=1)
 
@@ -333,7 +336,7 @@ def test_output_layers_are_reset_when_the_label_names_differ(adapt, tiny_ngram_c
 
 
 def test_fine_tuning_drops_the_calibration_and_fits_it_again(adapt):
-    start = adapt("start")
+    start = adapt("start", new_labels=True, learning_rate=0.01)
     config = ECMAGConfig.from_pretrained(start)
     config.update({"logit_offsets": [-50.0, 50.0], "temperature": 99.0})
     config.save_pretrained(start)

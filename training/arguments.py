@@ -29,7 +29,7 @@ class ModelArguments:
     )
     trainable_encoder_layers: int | None = flag("Top encoder layers that train. 0: none; -1: all, and the embeddings.")
     low_rank: int | None = flag("Train updates of this rank to those layers, not the layers themselves.")
-    max_seq_length: int | None = flag("Comments are cut to this many tokens.")
+    max_seq_length: int | None = flag("Comments are cut to this many tokens, or an n-gram model's characters.")
 
     encoder_layers: int | None = flag("Keep only the encoder's first layers.")
     branches: list[str] | None = flag("cnnt, mhgru or both.")
@@ -68,6 +68,7 @@ class DataArguments:
     test_split_name: str = flag("Its test split, scored with --do_predict.", "test")
     text_column_names: str | None = flag("The comments' column.", aliases=["--text_column", "--text-column"])
     label_column_name: str | None = flag("The labels' column.", aliases=["--label_column", "--label-column"])
+    new_labels: bool = flag("Answer with the comments' labels alone, even where the model has them and more.", False)
     validation_fraction: float = flag("The share held out when there is no dev split.", 0.1)
     max_train_samples: int | None = flag("Train on a random sample of this size.")
     max_eval_samples: int | None = flag("Select on a random sample of this size.")
@@ -94,11 +95,13 @@ class DataArguments:
 class RunArguments(TrainingArguments):
     """How to train."""
 
+    method: str | None = flag("Left out, one that suits the model and the comments.", choices=("anchored", "steps"))
     encoder_learning_rate: float | None = flag("The encoder's own rate. Left out, one that suits its kind.")
     imbalance: Literal["none", "class_weights", "logit_adjustment"] = flag("How the loss treats rare labels.", "none")
     early_stopping_patience: int = flag("Stop after this many evaluations with no gain. 0: never.", 2)
     calibrate: bool = flag("Fit the prior offsets and the temperature on the dev split.", True)
     cache_features: bool = flag("Run a frozen transformer once for each comment, and keep its states on disk.", True)
+    print_logs: bool = flag("Print Trainer's dictionaries of losses and scores.", True)
     overwrite_output_dir: bool = flag("Replace an earlier run in --output_dir.", False)
 
     def __post_init__(self) -> None:

@@ -3,28 +3,42 @@
 import logging
 import random
 from collections import defaultdict
+from collections.abc import Sequence
 
 from datasets import ClassLabel, Dataset, DatasetDict, load_dataset
 
 from ecmag.errors import ECMAGError
 from ecmag.tables import read_examples
 from ecmag.tables.columns import LABEL_NAMES, TEXT_NAMES, find_column
-from ecmag.tables.labels import LABELS, canonical_labels, match_labels
+from ecmag.tables.labels import match_labels
 from ecmag.training.arguments import DataArguments
-
-MAX_LABELS = 1000
+from ecmag.training.label_sets import choose_labels, unknown_labels
 
 Examples = tuple[list[str], list[str]]
 
 logger = logging.getLogger(__name__)
 
 
-def load_corpus(args: DataArguments, *, seed: int, with_test: bool = False) -> tuple[DatasetDict, list[str]]:
-    """The splits `train`, `validation` and perhaps `test`, and the label names. `with_test` is for a data set's."""
+class Corpus(DatasetDict):
+    """The splits `train`, `validation` and perhaps `test`."""
+
+    # Whether the first two are one set of comments that ECMAG divided, and may divide otherwise.
+    is_pooled = False
+
+
+def load_corpus(
+    args: DataArguments, *, seed: int, with_test: bool = False, known: Sequence[str] = (), given: Examples | None = None
+) -> tuple[Corpus, list[str]]:
+    """The splits, and the labels to train for, given those `known` to the starting model.
+
+    `with_test` is for a data set's test split. `given` is the training file's comments, if it has been read.
+    """
     splits = _read_dataset(args, with_test=with_test) if args.dataset_name else {}
     files = {"train": args.train_file, "validation": args.validation_file, "test": args.test_file}
     for split, path in files.items():
-        if path:
+        if split == "train" and given:
+            splits[split] = given
+        elif path:
             examples = read_examples(path, text_column=args.text_column_names, label_column=args.label_column_name)
             splits[split] = examples
             for notice in examples.notices:
@@ -32,17 +46,18 @@ def load_corpus(args: DataArguments, *, seed: int, with_test: bool = False) -> t
     if with_test and "test" not in splits:
         raise ECMAGError("--do_predict needs a test split. Name one with --test_file.")
 
-    labels = _label_set(splits["train"][1])
-    corpus = DatasetDict()
+    labels = choose_labels(splits["train"][1], () if args.new_labels else known)
+    corpus = Corpus()
     for split, (texts, names) in splits.items():
-        if unknown := _unknown_label(names, labels):
+        if unknown := unknown_labels(names, labels):
             raise ECMAGError(
-                f"{files[split] or f'The {split} split'} has the label {unknown!r:.40}, which no training comment has. "
-                f"Rename it to one of {', '.join(labels)}, or add training comments with it."
+                f"{files[split] or f'The {split} split'} has the label {unknown[0]!r:.40}, which no training "
+                f"comment has. Rename it to one of {', '.join(labels)}, or add training comments with it."
             )
         corpus[split] = Dataset.from_dict({"text": texts, "label": [labels[i] for i in match_labels(names, labels)]})
 
     if "validation" not in corpus:
+        corpus.is_pooled = not (args.max_train_samples or args.max_eval_samples)
         corpus["train"], corpus["validation"] = _hold_out(corpus["train"], args.validation_fraction, seed)
     for split, size in {"train": args.max_train_samples, "validation": args.max_eval_samples}.items():
         if size and size < len(corpus[split]):
@@ -76,25 +91,6 @@ def _read_split(split: Dataset, name: str, args: DataArguments) -> Examples:
         if not isinstance(comment, str) or not isinstance(value, str | int | float) or not str(value).strip():
             raise ECMAGError(f"{where}, row {row}: expected a comment and one label. Fill in or drop such rows.")
     return texts, [str(value).strip() for value in labels]
-
-
-def _label_set(names: list[str]) -> list[str]:
-    found = set(canonical_labels(names))
-    if not 2 <= len(found) <= min(MAX_LABELS, len(names) // 2):
-        raise ECMAGError(
-            f"Training needs from 2 to {MAX_LABELS} labels, with a few comments for each, but found {len(found)} among "
-            f"{len(names)} comments. Add comments, or name the labels' column with --label_column_name."
-        )
-    return sorted(found, key=LABELS.index if found <= set(LABELS) else str)
-
-
-def _unknown_label(names: list[str], labels: list[str]) -> str | None:
-    for name in dict.fromkeys(names):
-        try:
-            match_labels([name], labels)
-        except ECMAGError:
-            return name
-    return None
 
 
 def _hold_out(examples: Dataset, fraction: float, seed: int) -> tuple[Dataset, Dataset]:

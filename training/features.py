@@ -37,19 +37,27 @@ def fingerprint(*parts: Any, buffers: Iterable[Any] = ()) -> str:
 
 
 def tokenize(
-    corpus: DatasetDict, tokenizer: ECMAGTokenizer, labels: list[str], args: DataArguments, *, reuse: bool
+    corpus: DatasetDict,
+    tokenizer: ECMAGTokenizer,
+    labels: list[str],
+    args: DataArguments,
+    *,
+    reuse: bool,
+    longest: int | None = None,
 ) -> dict[str, Dataset]:
-    """Each split's token ids and `labels`. The tokenizer must have been loaded from a folder of its own."""
+    """The train and dev splits' token ids and `labels`. The tokenizer must come from a folder of its own."""
+    longest = longest and min(longest, tokenizer.model_max_length)
     # The saved files hold the tokenizer's vocabulary, settings, resources and code.
     files = (file.read_bytes() for file in sorted(Path(tokenizer.name_or_path).iterdir()))
     key = fingerprint([version(library) for library in ("ekphrasis", "emoji", "tokenizers")], buffers=files)
     args.cache.mkdir(parents=True, exist_ok=True)
     args.cache.chmod(0o700)  # comments can be read back from it
     splits = {}
-    for name, split in corpus.items():
-        split_key = fingerprint(key, split["text"][:])
+    for name in ("train", "validation"):
+        split = corpus[name]
+        split_key = fingerprint(key, longest, split["text"][:])
         tokens = split.map(
-            lambda texts: tokenizer(texts, truncation=True, return_attention_mask=False),
+            lambda texts: tokenizer(texts, truncation=True, max_length=longest, return_attention_mask=False),
             input_columns="text",
             remove_columns=split.column_names,
             batched=True,

@@ -13,7 +13,14 @@ from ecmag.training.arguments import RUN_DEFAULTS, DataArguments, ModelArguments
 from ecmag.training.starting_point import is_ecmag_checkpoint
 
 RECIPES = Path(__file__).parents[1] / "recipes"
-_FILE_FLAGS = ("__train_file", "__validation_file", "__test_file")
+_FILE_FLAGS = ("train_file", "validation_file", "test_file")
+# How the names begin of the flags that only Trainer heeds.
+_STEP_FLAGS = (
+    *("learning_rate", "encoder_learning_rate", "lr_scheduler", "warmup_", "num_train_epochs", "max_steps"),
+    *("optim", "adam_", "weight_decay", "max_grad_norm", "gradient_", "per_device_train_", "train_sampling_"),
+    *("imbalance", "label_smoothing", "early_stopping", "metric_for_best", "load_best", "eval_st", "save_st"),
+    *("resume_from_checkpoint", "trainable_encoder_layers", "low_rank"),
+)
 USAGE = "accelerate launch -m ecmag.train [--recipe RECIPE] --train_file FILE --output_dir FOLDER [flags]"
 
 
@@ -25,13 +32,23 @@ def parse_arguments(argv: Sequence[str]) -> tuple[ModelArguments, DataArguments,
 
     recipe = parser.parse_args(argv).recipe
     # A later flag overrides an earlier one, as it does a recipe. Two files, though, are both meant to be read.
-    files = [flag for word in argv if (flag := word.partition("=")[0].replace("-", "_")) in _FILE_FLAGS]
+    files = [flag for flag in _names(argv) if flag in _FILE_FLAGS]
     if len(set(files)) < len(files):
         raise ECMAGError("A file's flag is given twice. Put those files in a folder, and give that once.")
     flags = [*(_read_recipe(recipe, parser) if recipe else ()), *argv]
+    # Settings for gradient steps ask for them. Those of `adapt` are only defaults.
+    if step_flags := [flag for flag in _names(argv if recipe == "adapt" else flags) if flag.startswith(_STEP_FLAGS)]:
+        if parser.parse_args(flags).method == "anchored":
+            raise ECMAGError(f"--{step_flags[0]} is for --method steps, not anchored. Leave one of them out.")
+        flags.append("--method=steps")
     start = parser.parse_args(flags).model_name_or_path
     base = _read_recipe("adapt" if start and is_ecmag_checkpoint(start) else "paper", parser)
     return parser.parse_args_into_dataclasses([*base, *flags], look_for_args_file=False)[:3]
+
+
+def _names(words: Sequence[str]) -> list[str]:
+    """The flags among a command line's words, as fields' names."""
+    return [word[2:].partition("=")[0].replace("-", "_") for word in words if word.startswith("--")]
 
 
 def _read_recipe(name: str, parser: ArgumentParser) -> list[str]:

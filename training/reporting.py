@@ -3,36 +3,50 @@
 import sys
 from pathlib import Path
 
-from datasets import DatasetDict
-
 from ecmag.checkpoints.locating import split_revision
 from ecmag.errors import ECMAGError
 from ecmag.hub.card import Result, write_model_card
 from ecmag.hub.publish import publish
 from ecmag.inference.language import languages_of
+from ecmag.terminal import printable
 from ecmag.training.arguments import DataArguments, ModelArguments, RunArguments
+from ecmag.training.corpus import Corpus
+from ecmag.training.verdict import Verdict
 
 Scores = dict[str, dict[str, float]]
+FLATTERED = "The validation comments also chose the model's settings, so their scores are somewhat high."
+UNCHANGED = "Training did not help on the validation comments, so this is the starting model, unchanged."
 
 
-def announce(args: RunArguments, corpus: DatasetDict, labels: list[str], checkpoint: str | None) -> None:
+def announce(args: RunArguments, corpus: Corpus, labels: list[str], checkpoint: str | None) -> None:
     """Say what is about to be trained."""
     if args.should_log:
         sizes = ", ".join(f"{len(split):,} {name}" for name, split in corpus.items())
-        print(f"Comments: {sizes}. Labels: {', '.join(labels)}.", file=sys.stderr)
+        if corpus.is_pooled and args.method == "anchored":
+            sizes = f"{len(corpus['train']) + len(corpus['validation']):,}"
+        print(printable(f"Comments: {sizes}. Labels: {', '.join(labels)}."), file=sys.stderr)
+        present = set(corpus["train"]["label"][:])
+        if absent := [label for label in labels if label not in present]:
+            print(printable(f"No comment has {' or '.join(absent)}, which the model keeps."), file=sys.stderr)
         if checkpoint:
             print(f"Resuming from {checkpoint}.", file=sys.stderr)
 
 
-def report(args: RunArguments, scores: Scores) -> None:
-    """Say how the model scored, and where it is."""
-    for split, metrics in scores.items():
-        print(f"{split}: weighted F1 {metrics['weighted_f1']:.3f}, macro F1 {metrics['macro_f1']:.3f}")
-    print(f"Saved the model in {args.output_dir}.")
+def report(args: RunArguments, scores: Scores, verdict: Verdict) -> None:
+    """Say how the model scored, whether training helped, and where the model is."""
+    if args.print_logs:
+        for split, metrics in scores.items():
+            print(f"{split}: weighted F1 {metrics['weighted_f1']:.3f}, macro F1 {metrics['macro_f1']:.3f}")
+    print(*map(printable, verdict.describe(args.output_dir)), sep="\n")
 
 
 def write_card(
-    folder: Path, scores: Scores, texts: list[str], model_args: ModelArguments, data_args: DataArguments
+    folder: Path,
+    scores: Scores,
+    verdict: Verdict,
+    texts: list[str],
+    model_args: ModelArguments,
+    data_args: DataArguments,
 ) -> None:
     """Write the card of the checkpoint in `folder`, which trained on `texts`."""
     source = data_args.dataset_name or str(Path(data_args.train_file or "").absolute())
@@ -45,7 +59,7 @@ def write_card(
             Result(str(Path(file).absolute()) if (file := files[split]) else source, split, metrics)
             for split, metrics in scores.items()
         ],
-        limits=["The validation split also chose the model's settings, so its scores are somewhat high."],
+        limits=[UNCHANGED if verdict.is_worse else FLATTERED],
     )
 
 

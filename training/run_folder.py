@@ -21,8 +21,8 @@ from ecmag.training.features import fingerprint
 # Flags that start with one of these do not change what is learned, so they may differ on resuming.
 INCIDENTAL = (
     *("output_dir", "overwrite_output_dir", "resume_from_checkpoint", "save_", "local_rank", "ddp_", "do_"),
-    *("log", "report_to", "run_name", "disable_tqdm", "hub_", "push_to_hub", "calibrate", "cache_features"),
-    *("dataloader_num_workers", "dataloader_pin_memory", "per_device_eval_batch_size"),
+    *("log", "print_logs", "report_to", "run_name", "disable_tqdm", "hub_", "push_to_hub", "calibrate"),
+    *("cache_features", "dataloader_num_workers", "dataloader_pin_memory", "per_device_eval_batch_size"),
 )
 
 
@@ -45,7 +45,7 @@ class RunFolder:
         self._check(resuming=checkpoint is not None)
         wait_for_everyone()
         if self.args.should_save and not checkpoint:
-            for earlier in [*self.work.glob("checkpoint-*"), self.tokenizer, self.work / "runs"]:
+            for earlier in [*self.work.glob("checkpoint-*"), self.tokenizer, self.work / "runs", self.work / "fold"]:
                 shutil.rmtree(earlier, ignore_errors=True)
             self.work.mkdir(parents=True, exist_ok=True)
             (self.work / "results.json").unlink(missing_ok=True)
@@ -54,7 +54,7 @@ class RunFolder:
         return self.args.resume_from_checkpoint or checkpoint
 
     @contextmanager
-    def finish(self, results: dict[str, Any]) -> Iterator[Path]:
+    def finish(self) -> Iterator[Path]:
         """Yield a folder to save the model in. Only when that is done does it replace an earlier model."""
         with TemporaryDirectory(dir=self.work) as draft:
             yield Path(draft)
@@ -67,6 +67,9 @@ class RunFolder:
             _write_json(self._model_files, names)
             for name in sorted(names, key="config.json".__eq__):
                 Path(draft, name).replace(self.path / name)
+
+    def record(self, results: dict[str, Any]) -> None:
+        """Keep the results, which marks the run as finished."""
         _write_json(self.work / "results.json", results)
 
     def _check(self, *, resuming: bool) -> None:

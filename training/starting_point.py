@@ -8,19 +8,21 @@ from transformers import PreTrainedConfig
 
 from ecmag.auto import ECMAGConfig, ECMAGForSequenceClassification, ECMAGTokenizer
 from ecmag.checkpoints.bundled import is_bundled
-from ecmag.checkpoints.loading import load_model, load_tokenizer, quiet
+from ecmag.checkpoints.loading import load_config, load_model, load_tokenizer, quiet
 from ecmag.checkpoints.locating import resolve_checkpoint, split_revision
 from ecmag.errors import ECMAGError
 from ecmag.inference.language import languages_of
-from ecmag.tables.labels import canonical_labels
 from ecmag.training.arguments import ModelArguments
 from ecmag.training.google import add_google_transliterations
 from ecmag.training.low_rank import add_low_rank
+from ecmag.training.relabelling import relabel
 from ecmag.transformer_encoder import longest_input
 
 ARCHITECTURE = ("encoder_layers", "branches", "filter_sizes", "num_filters", "gru_hidden_size", "dropout")
 # Low-rank updates start from nothing, and need about ten times the rate of the layers themselves.
 LOW_RANK_RATE = 3e-4
+# The anchored fit keeps every comment's n-grams in memory, and leaves a transformer's branches as they are.
+MOST_ANCHORED = {"ngram": 50_000, "transformer": 2000}
 
 
 def is_ecmag_checkpoint(name: str) -> bool:
@@ -34,16 +36,37 @@ def is_ecmag_checkpoint(name: str) -> bool:
     return config.get("model_type") == ECMAGConfig.model_type
 
 
-def build_model(args: ModelArguments, labels: list[str]) -> tuple[ECMAGForSequenceClassification, float]:
-    """The model to train, with outputs for `labels` and no calibration, and a learning rate that suits its encoder."""
+def known_labels(name: str) -> list[str]:
+    """The labels that a starting model chooses among. A bare encoder has none."""
+    if not is_ecmag_checkpoint(name):
+        return []
+    config = load_config(resolve_checkpoint(name))
+    return config.labels if config.chooses_one_label else []
+
+
+def choose_method(name: str, asked: str | None, *, has_new_labels: bool, comments: int) -> str:
+    """The anchored fit where it has something to hold on to, unless the comments are enough to move every layer."""
+    if not is_ecmag_checkpoint(name):
+        if asked == "anchored":
+            raise ECMAGError(f"--method anchored needs a trained ECMAG model, and {name} is a bare encoder.")
+        return "steps"
+    encoder_type = load_config(resolve_checkpoint(name)).encoder_type
+    # A transformer's branches keep little but sentiment, so other labels need them trained.
+    suits = comments <= MOST_ANCHORED[encoder_type] and not (has_new_labels and encoder_type == "transformer")
+    return asked or ("anchored" if suits else "steps")
+
+
+def build_model(
+    args: ModelArguments, labels: list[str], method: str = "steps"
+) -> tuple[ECMAGForSequenceClassification, float]:
+    """The model to train, with outputs for `labels`, and a learning rate that suits its encoder."""
     name, architecture, encoder_rate = args.model_name_or_path, _given(args, ARCHITECTURE), 3e-5
     if is_ecmag_checkpoint(name):
         model = load_model(resolve_checkpoint(name))
         _require_unchanged(name, model.config, architecture)
-        model.config.forget_calibration()
-        is_new_task = set(canonical_labels(model.config.labels)) != set(labels) or not model.config.chooses_one_label
+        is_new_task = labels != known_labels(name)
         if is_new_task:
-            model.reset_labels(labels)
+            relabel(model, labels, for_anchoring=method == "anchored")
         if model.config.encoder_type == "ngram":
             # The rate that learns new labels from a hundred comments would make it forget its own.
             encoder_rate = 3e-2 if is_new_task else 3e-3

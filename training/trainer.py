@@ -10,7 +10,7 @@ import torch
 from datasets import Dataset
 from pyarrow import compute
 from torch.utils.data import Sampler
-from transformers import EarlyStoppingCallback, Trainer
+from transformers import EarlyStoppingCallback, PrinterCallback, ProgressCallback, Trainer
 from transformers.trainer_utils import PredictionOutput
 
 from ecmag.auto import ECMAGForSequenceClassification, ECMAGTokenizer
@@ -49,6 +49,13 @@ class LengthGroupedOrder(Sampler[int]):
         return iter([*batches.ravel().tolist(), *left_over.tolist()])
 
 
+class BarAlone(ProgressCallback):
+    """The progress bar, without the dictionaries of figures."""
+
+    def on_log(self, *args: Any, **kwargs: Any) -> None:
+        pass
+
+
 class ECMAGTrainer(Trainer):
     """Trains on splits of `input_ids` and `labels`, and keeps its checkpoints and logs in `folder`."""
 
@@ -67,6 +74,11 @@ class ECMAGTrainer(Trainer):
         self.splits: dict[str, Any] = dict(splits)
         self.lengths = compute.list_value_length(splits["train"].with_format("arrow")[:]["input_ids"]).to_pylist()
         self.priors = label_priors(splits["train"]["labels"][:], model.config.num_labels)
+        self.absent = tuple(sorted(set(range(model.config.num_labels)) - set(splits["train"]["labels"][:])))
+        if self.absent:  # nothing here could calibrate those labels again
+            model.config.sure_confidence = None
+        else:
+            model.config.forget_calibration()
         stops_early = args.early_stopping_patience > 0 and args.load_best_model_at_end
         super().__init__(
             model,
@@ -75,12 +87,19 @@ class ECMAGTrainer(Trainer):
             splits["train"],
             splits["validation"],
             compute_loss_func=Loss(
-                priors=self.priors, imbalance=args.imbalance, label_smoothing=args.label_smoothing_factor
+                priors=self.priors,
+                absent=self.absent,
+                imbalance=args.imbalance,
+                label_smoothing=args.label_smoothing_factor,
             ),
             compute_metrics=compute_metrics,
             callbacks=[EarlyStoppingCallback(args.early_stopping_patience)] if stops_early else [],
             optimizer_cls_and_kwargs=_optimizer(model, args),
         )
+        if not args.print_logs:
+            self.remove_callback(PrinterCallback)
+            if self.pop_callback(ProgressCallback):
+                self.add_callback(BarAlone)
 
     def cache_features(self, folder: Path, *, reuse: bool) -> None:
         """If the encoder is a frozen transformer, run it over each split now, and never again."""
@@ -91,15 +110,17 @@ class ECMAGTrainer(Trainer):
             self.train_dataset, self.eval_dataset = self.splits["train"], self.splits["validation"]
 
     def calibrate(self) -> None:
-        """Fit the model's prior offsets and temperature on the dev split."""
+        """Fit the model's prior offsets and temperature on the dev split, if every label was trained."""
+        if self.absent:
+            return
         outputs = self._predict_finite(self.eval_dataset)
         calibration = fit_calibration(outputs.predictions, outputs.label_ids, priors=self.priors)
         self.model.config.update(calibration._asdict())
 
-    def score(self) -> dict[str, dict[str, float]]:
-        """The scores of each split that was not trained on."""
-        held_out = {name: split for name, split in self.splits.items() if name != "train"}
-        return {name: compute_metrics(self._predict_finite(split)) for name, split in held_out.items()}
+    def answers(self, split: str) -> list[str]:
+        """The model's label for each comment of a split."""
+        labels = self.model.config.labels
+        return [labels[index] for index in self._predict_finite(self.splits[split]).predictions.argmax(1)]
 
     def _predict_finite(self, split: Any) -> PredictionOutput:
         outputs = self.predict(split)
