@@ -258,7 +258,7 @@ class ECMAGForSequenceClassification(ECMAGPreTrainedModel):
     def _new_output_layers(self) -> OutputLayers:
         sizes = {name: branch.output_size for name, branch in self.ecmag.branches.items()}
         if self.ngram_model:
-            sizes["ngram"] = self.ngram_model.config.num_labels
+            sizes["ngram"] = (1 + len(self.ngram_model.heads)) * self.ngram_model.config.num_labels
         return OutputLayers(self.config, sizes)
 
     @can_return_tuple
@@ -305,7 +305,8 @@ class ECMAGForSequenceClassification(ECMAGPreTrainedModel):
         config, encoded = self.config, self.ecmag(**inputs, return_dict=True)
         features, languages = encoded.pooler_output, None
         if ngram_answers is not None:
-            features = torch.cat([features, ngram_answers.logits.log_softmax(1).to(features.dtype)], 1)
+            evidence = torch.cat([ngram_answers.logits.log_softmax(1), ngram_answers.branch_logits.flatten(1)], 1)
+            features = torch.cat([features, evidence.to(features.dtype)], 1)
             languages = ngram_answers.language_logits
         elif config.languages:
             features, languages = features[:, : -len(config.languages)], features[:, -len(config.languages) :]

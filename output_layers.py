@@ -33,7 +33,7 @@ class OutputLayers(nn.Module):
         if self.training and self.fusion.is_tuned is not None:
             self.fusion.is_tuned.fill_(True)
         parts = features.split([head.in_features for head in self.heads.values()], 1)
-        # The n-gram branch has one feature a label, and dropping it would drop the label.
+        # The n-gram branch has a feature or a few for each label, and dropping them would drop the label.
         votes = [
             head(part if name == "ngram" else self.dropout(part))
             for (name, head), part in zip(self.heads.items(), parts, strict=True)

@@ -21,6 +21,8 @@ CHECKPOINT_FILES = [
     *(CONFIG, CARD, WEIGHTS, WEIGHTS_INDEX, "model-?????-of-?????.safetensors"),
     *(ONNX_GRAPH, f"{ONNX_GRAPH}.data", GRAPH_FILES, TOKENIZER_CONFIG, VOCABULARY, *FILE_NAMES),
 ]
+# What `large` is made from: its settings and trained weights, in the package, and its encoder's tokens.
+PLAN, TRAINED, WORD_PIECES = "plan.json", "trained.safetensors", "vocab.txt"
 COPY_AGAIN = "Copy or download the checkpoint again."
 
 

@@ -6,12 +6,14 @@ from importlib.util import find_spec
 from os import PathLike, fspath
 from pathlib import Path
 
-from ecmag.checkpoints.bundled import BUNDLED_MODELS, is_bundled, model_path
+from ecmag.checkpoints.bundled import BUNDLED_MODELS, LARGE, MODELS, is_bundled, model_path
 from ecmag.checkpoints.files import CHECKPOINT_FILES, CONFIG, read_settings
 from ecmag.errors import ECMAGError
 
 HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
-CHOICES = f"Expected {', '.join(BUNDLED_MODELS)}, a checkpoint's folder, or a Hub id such as owner/name[@revision]."
+CHOICES = (
+    f"Expected {', '.join(BUNDLED_MODELS)}, {LARGE}, a checkpoint's folder, or a Hub id such as owner/name[@revision]."
+)
 
 
 def resolve_checkpoint(name: str | PathLike[str]) -> Path:
@@ -29,7 +31,7 @@ def resolve_checkpoint(name: str | PathLike[str]) -> Path:
 
 def pinned(name: str, revision: str | None) -> str:
     """One name for a Hub model at a revision, if one is given."""
-    if revision and (local_folder(name) or split_revision(name)[1]):
+    if revision and (is_bundled(name) or local_folder(name) or split_revision(name)[1]):
         raise ECMAGError(f"A revision goes with a plain Hub id such as owner/name, not with {name}. Leave it out.")
     return f"{name}@{revision}" if revision else name
 
@@ -46,13 +48,12 @@ def local_folder(name: str | PathLike[str]) -> Path | None:
     name = fspath(name)
     folder = Path(os.path.expanduser(name))  # noqa: PTH111  # Path's own raises for an unknown user
     if is_bundled(name):
-        bundled = Path(model_path(name))
-        if (folder / CONFIG).is_file() and folder.resolve() != bundled.resolve():
+        if (folder / CONFIG).is_file() and folder.resolve().parent != MODELS.resolve():
             raise ECMAGError(
                 f"{name!r} is both a bundled model and a checkpoint in this folder. "
-                f"Give {folder.resolve()} for yours, or {bundled} for the bundled one."
+                f"Give {folder.resolve()} for yours, or ecmag.model_path({name!r}) for the bundled one."
             )
-        return bundled
+        return Path(model_path(name))
     if name and folder.is_dir():
         return folder
     if folder.is_file():

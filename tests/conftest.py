@@ -146,7 +146,7 @@ def tiny_joined_checkpoint(tmp_path_factory, tiny_bert, tiny_ngram_checkpoint):
     transformer = ECMAGForSequenceClassification.from_encoder(str(tiny_bert), **SMALL_BRANCHES)
     ngrams = ECMAGForSequenceClassification.from_pretrained(tiny_ngram_checkpoint)
     sure = middling_confidence(tiny_ngram_checkpoint, ["super movie", "waste படம்", "good good bad", "mass"])
-    join_models(transformer, ngrams, Blend(0.7, 0.4, [0.1, 0, 0, -0.1, 0], sure)).save_pretrained(folder)
+    join_models(transformer, ngrams, Blend(0.7, [0.4, 0, 0, 0.2], [0.1, 0, 0, -0.1, 0], sure)).save_pretrained(folder)
     characters = ECMAGTokenizer.from_pretrained(tiny_ngram_checkpoint).as_ngram_tokenizer()
     settings = {"preprocessing": {"preset": "native"}, "ngram_tokenizer": characters, "model_max_length": 64}
     ECMAGTokenizer.from_pretrained(tiny_bert, **settings).save_pretrained(folder)

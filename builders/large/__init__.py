@@ -1,0 +1,1 @@
+"""Builds what the package holds of `large`."""
