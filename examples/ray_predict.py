@@ -21,6 +21,7 @@ import pyarrow.parquet as pq
 from ecmag import Classifier, ECMAGError
 from ecmag.inference.scoring_files import added_columns, cut_notices, score_comments
 from ecmag.tables import atomic_output
+from ecmag.tables.destinations import check_output
 
 ARROW_TYPES = {str: pa.string(), float: pa.float64()}
 # Carries the number of comments that were cut from the workers to the driver, which drops it.
@@ -71,7 +72,7 @@ def running_cluster(address: str) -> Iterator[Any]:
         yield ray
 
 
-def score(ray: Any, classifier: Classifier, args: argparse.Namespace) -> int:
+def score(ray: Any, classifier: Classifier, args: argparse.Namespace, inputs: list[os.stat_result]) -> int:
     """Read, score and write as a stream, so that the data need not fit in memory. Returns how many were cut."""
     ray.data.DataContext.get_current().execution_options.preserve_order = True
     comments = ray.data.read_parquet(args.input)
@@ -88,7 +89,8 @@ def score(ray: Any, classifier: Classifier, args: argparse.Namespace) -> int:
     batches, cut = iter(scored.iter_batches(batch_size=args.batch_size, batch_format="pyarrow")), 0
     if (first := next(batches, None)) is None:
         raise ECMAGError(f"{args.input} has no rows.")
-    with atomic_output(args.output) as draft, pq.ParquetWriter(draft, first.drop_columns(CUT).schema) as writer:
+    schema = first.drop_columns(CUT).schema
+    with atomic_output(args.output, inputs=inputs) as draft, pq.ParquetWriter(draft, schema) as writer:
         for batch in chain([first], batches):
             cut += sum(batch[CUT].to_pylist())
             writer.write_table(batch.drop_columns(CUT))
@@ -99,22 +101,20 @@ def main() -> None:
     """Add the columns that `ecmag predict` adds."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("input", help="a Parquet file, or a folder of them")
-    parser.add_argument("output", help="a new Parquet file")
+    parser.add_argument("output", help="a Parquet file")
     parser.add_argument("--model", default="small", help="a bundled model, a Hub id, or a folder that all machines see")
     parser.add_argument("--text-column", default="text")
     parser.add_argument("--workers", type=int, default=2, help="each takes one core")
     parser.add_argument("--batch-size", type=int, default=20_000)
     parser.add_argument("--address", help="a running cluster to join (default: start one on this machine)")
-    parser.add_argument("--force", action="store_true", help="replace the output if it exists")
+    parser.add_argument("--force", action="store_true", help="replace the output even if ECMAG did not write it")
     args = parser.parse_args()
-    if Path(args.output).resolve() == Path(args.input).resolve():
-        parser.error("The output is the input. Name another file.")
-    if Path(args.output).exists() and not args.force:
-        parser.error(f"{args.output} exists. Name another file, or replace it with --force.")
     try:
+        inputs = [path.stat() for path in [Path(args.input), *Path(args.input).rglob("*")] if path.is_file()]
+        check_output(args.output, inputs, force=args.force)
         classifier = Classifier(args.model)
         with running_cluster(args.address) if args.address else local_cluster(args.workers) as ray:
-            for notice in cut_notices(score(ray, classifier, args)):
+            for notice in cut_notices(score(ray, classifier, args, inputs)):
                 print(notice, file=sys.stderr)
     except ECMAGError as error:
         sys.exit(str(error))

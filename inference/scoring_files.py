@@ -49,7 +49,7 @@ def score_table(
     verbatim: bool = False,
     force: bool = False,
     progress: bool = False,
-    sheets: Sheets = dict,
+    sheets: Sheets | None = None,
 ) -> Summary:
     """Write a table with each row's scores added; with no destination, as CSV to standard output."""
     table.text_index  # noqa: B018  # any question about the column comes before the work

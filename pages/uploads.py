@@ -80,7 +80,7 @@ def _write(study: Study, table: Table, settings: Settings, classifier: Classifie
         report = report_table(table, classifier, _questions(settings), is_named=False)
     scored, sheets = f"{start}-scored{settings.suffix}", {"Summary": summary_rows(report)} if report else {}
     with _noting_problems(study, start):
-        summary = score_table(classifier, table, scored, sheets=lambda: sheets)
+        summary = score_table(classifier, table, scored, sheets=sheets)
         study.scored = scored
         if report:
             report["notices"] += [notice._asdict() for notice in summary.notices if notice.kind == "guarded"]

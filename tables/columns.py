@@ -53,52 +53,41 @@ def is_text_name(cell: str) -> bool:
     return has_usual_name(name, TEXT_WORDS) or (re.fullmatch(r"\w+", name) is not None and hints_at_text(cell))
 
 
+def find_name(names: Sequence[str], asked: str) -> list[int]:
+    """The places of what a user means by a name, as it is or in another case, or else by a number from 1."""
+    exact = [place for place, name in enumerate(names) if name == asked]
+    folded = [place for place, name in enumerate(names) if fold(name) == fold(asked)]
+    return exact or folded or [place for place in range(len(names)) if str(place + 1) == asked]
+
+
 def find_column(columns: Sequence[str], asked: str | None, *, usual: Collection[str] = (), flag: str, file: str) -> int:
     """The index of the column that was asked for, by name, number or path, or else of the one with a usual name."""
-    places = range(len(columns))
     if asked is None:
-        found = [place for place in places if has_usual_name(columns[place], usual)]
-    elif asked.isdecimal() and 0 < int(asked) <= len(columns):
-        found = [int(asked) - 1]
-    else:
-        found = [place for place in places if columns[place] == asked]
-        found = found or [place for place in places if fold(columns[place]) == fold(asked)]
-    if len(found) == 1:
-        return found[0]
-    problem = "no column has a usual name" if asked is None else f"there is no column {asked!r}"
-    raise which_column(columns, found, problem, flag=flag, file=file)
+        found = [place for place, column in enumerate(columns) if has_usual_name(column, usual)]
+        return _the_one(columns, found, "no column has a usual name", flag=flag, file=file)
+    if asked.isdecimal() and 0 < int(asked) <= len(columns):  # pandas may have numbered them from 0
+        return int(asked) - 1
+    return _the_one(columns, find_name(columns, asked), f"there is no column {asked!r}", flag=flag, file=file)
 
 
 def guess_text_column(names: Sequence[str], samples: Sequence[Sequence[str]], *, file: str) -> tuple[int, list[int]]:
     """The column of comments, by its name or else as the only one of free text; and the other likely ones."""
     if len(names) == 1:
         return 0, []
-    own = [place for place, name in enumerate(names) if not name.startswith(OUTER)]
+    # YouTube's API gives each comment twice: as written and as HTML.
+    twins = {"textdisplay"} if any(has_usual_name(name, {"textoriginal"}) for name in names) else set()
+    own = [place for place, name in enumerate(names) if not (name.startswith(OUTER) or has_usual_name(name, twins))]
     kinds = {place: [kind for cell in samples[place] if (kind := kind_of(cell)) != "missing"] for place in own}
-    # A column named "comments" often holds their number.
-    named = [place for place in own if has_usual_name(names[place]) and set(kinds[place]) != {"figure"}]
+    usual = [place for place in own if has_usual_name(names[place])]
+    named = [place for place in usual if set(kinds[place]) != {"figure"}]  # "comments" often holds their number
     worded = [
         place for place in own if 2 * kinds[place].count("words") > len(kinds[place]) and not is_detail(names[place])
     ]
     hinted = [place for place in worded if hints_at_text(names[place])]
     prose = [place for place in worded if _is_prose(samples[place])]
-    # YouTube's API gives each comment twice: as written and as HTML.
-    has_original = any(has_usual_name(name, {"textoriginal"}) for name in names)
-    twins = {place for place in named if has_original and has_usual_name(names[place], {"textdisplay"})}
-    counts = [place for place in own if has_usual_name(names[place])]
-    found = [place for place in named or hinted or prose or worded or counts if place not in twins]
-    if len(found) != 1:
-        raise which_column(names, found, "no column holds free text", flag="--text-column", file=file)
-    return found[0], sorted({*hinted, *(prose if named or hinted else worded)} - {*found, *twins})
-
-
-def which_column(columns: Sequence[str], found: Sequence[int], problem: str, *, flag: str, file: str) -> UnclearError:
-    """The question to ask when no column was found, or several were."""
-    if found:
-        problem = f"more than one column could be meant ({quoted([columns[place] for place in found])})"
-    listed = ", ".join(f"{number} {name[:40]!r}" for number, name in enumerate(columns[:_MOST_LISTED], 1))
-    advice = f"Choose with {flag}, by name or number, from: {listed}{', ...' * (len(columns) > _MOST_LISTED)}."
-    return UnclearError(f"{file}: {problem}.", advice, flag.lstrip("-").replace("-", "_"), columns)
+    found = named or hinted or prose or worded or usual
+    chosen = _the_one(names, found, "no column holds free text", flag="--text-column", file=file)
+    return chosen, sorted({*hinted, *(prose if named or hinted else worded)} - {chosen})
 
 
 def distinct_names(columns: Sequence[str]) -> list[str]:
@@ -111,6 +100,17 @@ def distinct_names(columns: Sequence[str]) -> list[str]:
             name = f"{name or 'column'}_{number}"
         names[name] = None
     return list(names)
+
+
+def _the_one(columns: Sequence[str], found: Sequence[int], problem: str, *, flag: str, file: str) -> int:
+    """The only column that was found, or else a question."""
+    if len(found) == 1:
+        return found[0]
+    if found:
+        problem = f"more than one column could be meant ({quoted([columns[place] for place in found])})"
+    listed = ", ".join(f"{number} {name[:40]!r}" for number, name in enumerate(columns[:_MOST_LISTED], 1))
+    advice = f"Choose with {flag}, by name or number, from: {listed}{', ...' * (len(columns) > _MOST_LISTED)}."
+    raise UnclearError(f"{file}: {problem}.", advice, flag.lstrip("-").replace("-", "_"), columns)
 
 
 def _words(name: str) -> list[str]:

@@ -1,13 +1,11 @@
 """Whether a text file is a table, and by which delimiter, or one comment a line."""
 
-import io
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import islice
 
 from ecmag.errors import ECMAGError
-from ecmag.tables.cells import NUMBER
+from ecmag.tables.cells import NUMBER, filled_width
 from ecmag.tables.columns import is_detail, is_text_name
 from ecmag.tables.headers import Row, Start, find_start, sounds_like_comment
 from ecmag.tables.layout import Layout, corpus_layout, one_column_layout, table_layout
@@ -16,17 +14,16 @@ from ecmag.tables.records import Dialect, read_records
 from ecmag.tables.source import ONE_COLUMN, TABLE_SUFFIXES, Source
 
 DELIMITERS = "\t;|,"  # comments are fullest of the last, so it wins no tie
-_HEAD_BLOCKS = 4
-_FIRST_LINE = 100_000
+_HEAD_CHARACTERS = 50_000
 _EXCEL_HINT = re.compile(r'"?sep=([,;|\t])"?\1*[\r\n]')
 
 
 def find_dialect(source: Source) -> tuple[Dialect, Layout]:
     """Take the delimiter that makes the best table, if any makes one."""
     with source.text() as text:
-        first_line = io.StringIO(text.read(_FIRST_LINE), newline="").readline()
+        first_line = text.readline(_HEAD_CHARACTERS)
     # A lone carriage return ends lines only if it ends the first. Elsewhere it is in a comment.
-    newline = "" if first_line.endswith("\r") else "\n"
+    newline = None if first_line.endswith("\r") else "\n"
     hint = _EXCEL_HINT.match(first_line)
     given, skipped = source.options.delimiter or (hint and hint[1]), source.options.skip_rows or int(bool(hint))
 
@@ -41,9 +38,8 @@ def find_dialect(source: Source) -> tuple[Dialect, Layout]:
         layout = one_column_layout(head(source, Dialect(ONE_COLUMN, newline), skipped), source)
         return Dialect(ONE_COLUMN, newline, quoted=layout.has_header or source.suffix in TABLE_SUFFIXES), layout
     on_top = {dialect: start for dialect, start in starts.items() if start.names_text and not start.above}
-    dialect, start = max((on_top or starts).items(), key=lambda item: item[1].rank[:3])
-    telling = [start.row] if start.votes > 0 else [start.row, *start.below]
-    if dialect.delimiter != "\t" and all(_is_spaced(row.cells) for row in telling):
+    dialect, start = max((on_top or starts).items(), key=lambda item: item[1].rank)
+    if dialect.delimiter != "\t" and start.votes > 0 and _is_spaced(start.row.cells):
         dialect = dialect._replace(spaced=True)
         start = find_start(head(source, dialect, skipped), source.options) or start
     return dialect, table_layout(start, source)
@@ -51,10 +47,13 @@ def find_dialect(source: Source) -> tuple[Dialect, Layout]:
 
 def head(source: Source, dialect: Dialect, after: int) -> list[Row]:
     """A first look, which leaves no notices. Any fault is reported when the rows are read in earnest."""
-    rows: list[Row] = []
-    with suppress(ECMAGError):  # by the wrong delimiter, a long line is one cell that is too long
-        for numbers, records in islice(read_records(source, dialect, after, Log(source.name)), _HEAD_BLOCKS):
-            rows += (row for row in map(Row, numbers, records) if row.width)
+    rows, characters = [], 0
+    with suppress(ECMAGError):
+        for number, cells in read_records(source, dialect, after, Log(source.name)):
+            rows += [Row(number, cells)] if filled_width(cells) else []
+            characters += len(",".join(cells)) + 1
+            if characters > _HEAD_CHARACTERS and len(rows) > 1:
+                break
     return rows
 
 
@@ -62,22 +61,20 @@ def _is_table(start: Start, delimiter: str, source: Source) -> bool:
     """Tell a table from comments that have this delimiter in them."""
     asked = source.options.text_column
     is_plain_text = source.suffix == ".txt" and delimiter != "\t" and asked is None
-    if start.above and is_text_name(start.above[0].text) and not start.follows_gap:  # the header of one column?
-        has_rows = start.fit == 1 and len(start.below) >= 3
-        return start.is_sure and (any(map(is_detail, start.row.cells)) or (start.names_text and has_rows))
+    if start.above and is_text_name(start.above[0].text):  # a title, or the header of one column?
+        return start.is_sure and (any(map(is_detail, start.row.cells)) or (start.names_text and start.is_grid))
     if start.is_sure:
         return not (is_plain_text and start.above)
-    if asked and asked.isdecimal() and int(asked) > 1 and (start.fit >= 0.5 or not start.above):
-        return True
+    if asked and asked.isdecimal() and int(asked) > 1:
+        return start.fit >= 0.5 or not start.above
     if is_plain_text or (delimiter != "\t" and _is_prose(start)):
         return False
     if start.above:  # a title, or comments and then "like,comment,share"
-        is_grid = start.fit == 1 and len(start.below) >= 3 and start.votes == 0
-        is_named = start.fit >= 0.5 and start.votes > 0
-        return (is_grid or is_named) and not any(sounds_like_comment(row.text) for row in start.above)
+        has_rows = start.fit >= 0.5 if start.votes > 0 else start.is_grid and start.votes == 0
+        return has_rows and not any(sounds_like_comment(row.text) for row in start.above)
     if start.votes > 0:  # if the rows are of another width, they are faulty
         return 2 * sum(len(row.cells) > 1 for row in start.below) >= len(start.below)
-    return bool(start.below) and start.fit >= (0.5 if start.row.cells[0].isdecimal() else 0.8)
+    return bool(start.below or delimiter == "\t") and start.fit >= (0.5 if start.row.cells[0].isdecimal() else 0.8)
 
 
 def _is_prose(start: Start) -> bool:
@@ -95,5 +92,4 @@ def _is_prose(start: Start) -> bool:
 
 def _is_spaced(cells: Sequence[str]) -> bool:
     """Whether a space follows each delimiter, as it does in a sentence."""
-    rest = [cell for cell in cells[1:] if cell]
-    return bool(rest) and all(cell.startswith(" ") for cell in rest)
+    return any(cells[1:]) and all(cell.startswith(" ") for cell in cells[1:] if cell)

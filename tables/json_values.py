@@ -1,4 +1,7 @@
-"""The values in a JSON or JSON Lines file, a few at a time, so that a long array never has to fit in memory."""
+"""The values in a JSON or JSON Lines file, a few at a time, so that a long array never has to fit in memory.
+
+Streaming parsers, such as ijson, refuse or alter NaN and half an emoji, which real exports hold.
+"""
 
 import json
 import re
@@ -11,6 +14,7 @@ from ecmag.tables.cells import MAX_CELL_LENGTH, TOO_LONG
 from ecmag.tables.source import Source
 
 MAX_DOCUMENT_BYTES = 200_000_000  # about half a million of yt-dlp's comments
+_TOO_LARGE = f"a file with so long a value may hold {MAX_DOCUMENT_BYTES:,} bytes. Give an array or JSON Lines."
 _BLOCK = 1 << 15
 _LONGEST_STRING = 12 * MAX_CELL_LENGTH  # an emoji takes twelve characters as escapes
 _AHEAD = 2 * _LONGEST_STRING
@@ -18,49 +22,46 @@ _LONGEST_TOKEN = 16  # a value cut short fails within this many characters of th
 _GAP = re.compile(r"[\s,\[\]]*")
 
 
-def json_values(source: Source) -> Iterator[list[Any]]:
-    """Blocks of the file's values, with each array at the top opened up."""
+def json_values(source: Source) -> Iterator[Any]:
+    """The file's values, with each array at the top opened up."""
     decode = json.JSONDecoder().raw_decode
-    buffer, position, line, depth, has_more = "", 0, 1, 0, True
+    buffer, position, lines_before, depth, has_more, is_lines = "", 0, 0, 0, True, True
 
-    def error(problem: str, at: int) -> ECMAGError:
-        return ECMAGError(f"{source.name}, line {line + buffer.count(chr(10), 0, at)}: {problem}")
+    def error(problem: str) -> ECMAGError:
+        line = 1 + lines_before + buffer.count("\n", 0, position)
+        return ECMAGError(f"{source.name}, line {line}: {problem}")
 
     with source.text() as text:
         while has_more or position < len(buffer):
             if has_more and len(buffer) - position < _AHEAD:
-                line, more = line + buffer.count("\n", 0, position), text.read(_AHEAD)
+                lines_before, more = lines_before + buffer.count("\n", 0, position), text.read(_AHEAD)
                 buffer, position, has_more = buffer[position:] + more, 0, len(more) == _AHEAD
-            end = buffer.rfind("\n", position, position + _BLOCK)
-            if end > position and not depth and (values := _whole_lines(buffer[position:end])):
-                position = end + 1
-                yield values
-                continue
-            values, end = [], min(end + 1 if end > position else position + _BLOCK, len(buffer))
+            if is_lines:
+                end = buffer.rfind("\n", position, position + _BLOCK)
+                if end > position and (values := _whole_lines(buffer[position:end])):
+                    position = end + 1
+                    yield from values
+                    continue
+            gap = _GAP.match(buffer, position)[0]  # type: ignore[index]  # it always matches
+            position, depth, is_lines = position + len(gap), depth + gap.count("[") - gap.count("]"), False
             try:
-                while position < end:
-                    gap = _GAP.match(buffer, position, end)[0]  # type: ignore[index]  # it always matches
-                    position, depth = position + len(gap), depth + gap.count("[") - gap.count("]")
-                    if position < end:
-                        value, position = decode(buffer, position)
-                        values.append([value] if depth > 1 and not isinstance(value, dict) else value)
+                if position < len(buffer):
+                    value, position = decode(buffer, position)
+                    yield [value] if depth > 1 and not isinstance(value, dict) else value
             except json.JSONDecodeError as fault:
                 in_string = fault.msg.startswith("Unterminated")
                 if in_string and len(buffer) - fault.pos > _LONGEST_STRING:
-                    raise error(TOO_LONG, fault.pos) from fault
+                    raise error(TOO_LONG) from fault
                 if not (has_more and (in_string or fault.pos > len(buffer) - _LONGEST_TOKEN)):
-                    problem = f"{fault.msg.removesuffix(' at')} on line {line + fault.lineno - 1}"
-                    raise error(f"this is not valid JSON ({problem}). Correct or remove it.", position) from fault
+                    problem = f"{fault.msg.removesuffix(' at')} on line {lines_before + fault.lineno}"
+                    raise error(f"this is not valid JSON ({problem}). Correct or remove it.") from fault
                 if source.peek(1, at=MAX_DOCUMENT_BYTES):
-                    limit = f"a file with so long a value may hold {MAX_DOCUMENT_BYTES:,} bytes"
-                    raise error(f"{limit}. Give its comments as an array or as JSON Lines.", position) from fault
+                    raise error(_TOO_LARGE) from fault
                 buffer, has_more = buffer + text.read(), False
             except (RecursionError, ValueError) as fault:
-                raise error("a value is nested too deeply, or a number is too long. Remove it.", position) from fault
-            if values:
-                yield values
+                raise error("a value is nested too deeply, or a number is too long. Remove it.") from fault
     if depth:
-        raise error("this is not valid JSON, as its brackets do not match. Is the file cut short?", len(buffer))
+        raise error("this is not valid JSON, as its brackets do not match. Is the file cut short?")
 
 
 def _whole_lines(lines: str) -> list[Any]:

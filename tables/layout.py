@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ecmag.tables.cells import filled_width
 from ecmag.tables.columns import is_text_name
 from ecmag.tables.headers import CERTAIN, MAX_TITLE_ROWS, Row, Start, header_votes, is_asked_for, sounds_like_comment
 from ecmag.tables.labels import standard_label
@@ -25,8 +26,9 @@ class Layout(NamedTuple):
 def table_layout(start: Start, source: Source) -> Layout:
     """Several columns, under their header if they have one. Where that is unclear, ask."""
     options, row = source.options, start.row
-    if start.votes <= 0 and row.width == 1 and 2 * sum(row.width == 1 for row in start.below) > len(start.below):
-        layout = one_column_layout([*start.above, row], source)  # with a stray cell beside it
+    is_alone = [filled_width(other.cells) == 1 for other in [row, *start.below]]
+    if start.votes <= 0 and is_alone[0] and 2 * sum(is_alone) > len(is_alone):  # one column, and a stray cell beside it
+        layout = one_column_layout([*start.above, row], source)
         return layout._replace(columns=layout.columns + [""] * (len(row.cells) - 1))
     if start.above and not _is_title(start):
         raise UnclearError(
@@ -57,7 +59,7 @@ def one_column_layout(rows: Sequence[Row], source: Source) -> Layout:
         is_asked = is_asked_for(cells, options)
         if not (is_asked or is_text_name(cells[0])):
             continue
-        if is_asked or all(map(_names_a_file, rows[:place])):
+        if is_asked or all(_TITLE.search(row.text) and not sounds_like_comment(row.text) for row in rows[:place]):
             _announce_title(rows[:place], source)
             return Layout([cells[0]], number, has_header=True)
         advice = f"If it is the header, give --skip-rows {number - 1}."
@@ -70,7 +72,7 @@ def one_column_layout(rows: Sequence[Row], source: Source) -> Layout:
 
 def corpus_layout(rows: Sequence[Row]) -> Layout | None:
     """DravidianCodeMix as published: no header, and a label either after each comment or before it."""
-    filled = [row.cells[: row.width] for row in rows]
+    filled = [row.cells[: filled_width(row.cells)] for row in rows]
     for label, end, columns in ((1, -1, ["text", "label"]), (0, 0, ["label", "text"])):
         labelled = [cells for cells in filled if len(cells) > 1 and standard_label(cells[end])]
         pairs = sum(len(cells) == 2 for cells in labelled)
@@ -81,20 +83,14 @@ def corpus_layout(rows: Sequence[Row]) -> Layout | None:
 
 def _is_title(start: Start) -> bool:
     """Whether the rows above a header can be left out: they are few, and none is like a comment or a row of data."""
-    is_named = start.votes > 0 and all(map(_names_a_file, start.above))
-    if not (start.is_sure or is_named) or len(start.above) > MAX_TITLE_ROWS:
+    if start.votes <= 0 or len(start.above) > MAX_TITLE_ROWS:
         return False
-    if start.votes >= CERTAIN:
+    unnamed = [row for row in start.above if not _TITLE.search(row.text)]
+    if start.votes == CERTAIN or not unnamed:
         return True
-    body = [row.cells for row in start.below]
-    as_wide = [row for row in start.above if row.width >= start.row.width]
-    if any(header_votes(row.cells, body) < 0 for row in as_wide) or len(as_wide) > MAX_TITLE_ROWS // 3:
-        return False
-    return not any(sounds_like_comment(row.text) and not _TITLE.search(row.text) for row in start.above)
-
-
-def _names_a_file(row: Row) -> bool:
-    return bool(_TITLE.search(row.text)) and not sounds_like_comment(row.text)
+    as_wide = [row for row in unnamed if filled_width(row.cells) >= filled_width(start.row.cells)]
+    has_data = any(header_votes(row.cells, start.below) < 0 for row in as_wide)
+    return start.is_sure and not has_data and not any(sounds_like_comment(row.text) for row in unnamed)
 
 
 def _announce_title(rows: Sequence[Row], source: Source) -> None:

@@ -1,6 +1,7 @@
 """What a reader tells its user. Only `advice` names flags, so that a page can leave it out."""
 
-from collections import Counter, defaultdict
+from array import array
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -40,32 +41,27 @@ class Log:
 
     def __init__(self, name: str) -> None:
         self.name, self.unit = name, "line"
-        self._places: dict[Notice, list[int]] = defaultdict(list)
-        self._counts: Counter[Notice] = Counter()
-        self._last: Counter[Notice] = Counter()
+        self._rows: dict[Notice, array[int]] = defaultdict(lambda: array("I"))
 
     def add(self, kind: str, message: str, advice: str = "") -> None:
         """Note something about the whole file."""
-        self._places.setdefault(Notice(kind, message, advice), [])
+        self._rows.setdefault(Notice(kind, message, advice), array("I"))
 
     def add_row(self, number: int, kind: str, message: str) -> None:
         """Note something about a row. Rows must come in order."""
-        notice = Notice(kind, message)
-        if number > self._last[notice]:
-            self._last[notice] = number
-            self._counts[notice] += 1
-            if self._counts[notice] <= _PLACES_SHOWN:
-                self._places[notice].append(number)
+        numbers = self._rows[Notice(kind, message)]
+        if not numbers or number > numbers[-1]:
+            numbers.append(number)
 
     def error(self, number: int, problem: str) -> ECMAGError:
         """An error that says where in the file it is."""
         return ECMAGError(f"{self.name}, {self.unit} {number}: {problem}")
 
     def __iter__(self) -> Iterator[Notice]:
-        for notice, places in self._places.items():
-            count = self._counts[notice]
-            where = f", {self.unit}{'s' * (count > 1)} {', '.join(map(str, places))}" if count else ""
-            more = f", ... ({count:,} in all)" if count > len(places) else ""
+        for notice, numbers in self._rows.items():
+            first = ", ".join(map(str, numbers[:_PLACES_SHOWN]))
+            where = f", {self.unit}{'s' * (len(numbers) > 1)} {first}" if numbers else ""
+            more = f", ... ({len(numbers):,} in all)" if len(numbers) > _PLACES_SHOWN else ""
             yield notice._replace(message=f"{self.name}{where}{more}: {notice.message}")
 
 

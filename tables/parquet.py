@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date, datetime
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from ecmag.errors import ECMAGError
 from ecmag.tables.cells import MAX_CELL_LENGTH, TOO_LONG, Column, as_text
 from ecmag.tables.columns import distinct_names
 from ecmag.tables.source import Source
-from ecmag.tables.table import BLOCK_ROWS, Chunk, Table
+from ecmag.tables.table import Rows, Table
 
 try:
     import pyarrow as pa
@@ -20,6 +21,7 @@ try:
 except ModuleNotFoundError as error:  # it is larger than all the rest of a scoring-only install
     raise ECMAGError("Parquet needs pyarrow, which is not installed. Run: pip install pyarrow") from error
 
+_BATCH_ROWS = 1000
 _TYPES = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), datetime: pa.timestamp("us"), date: pa.date32()}
 
 
@@ -33,14 +35,13 @@ def read_parquet(source: Source) -> Table:
             if group.total_byte_size > 5 * MAX_CELL_LENGTH * cells:  # a character takes up to 4 bytes
                 raise ECMAGError(f"{source.name}: {TOO_LONG}")
 
-    def blocks() -> Iterator[Chunk]:
-        first = 1
+    def read() -> Rows:
         with _open(source) as file:
-            for batch in file.iter_batches(4 * BLOCK_ROWS, use_threads=False):
-                yield Chunk(range(first, first + len(batch)), [column.to_pylist() for column in batch.columns])
-                first += len(batch)
+            batches = file.iter_batches(_BATCH_ROWS, use_threads=False)
+            blocks = (zip(*(column.to_pylist() for column in batch.columns), strict=True) for batch in batches)
+            yield from enumerate(chain.from_iterable(blocks), 1)
 
-    return Table(source.log, "Parquet", schema.names, blocks, source.options.text_column, schema=schema, rows=rows)
+    return Table(source.log, "Parquet", schema.names, read, source.options.text_column, schema=schema, rows=rows)
 
 
 def write_parquet(path: Path, table: Table, added: Mapping[str, type], chunks: Iterable[list[Column]]) -> None:

@@ -1,10 +1,10 @@
 """The one reader: from any supported files to a Table."""
 
+import json
 import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +18,10 @@ from ecmag.tables.table import Table
 from ecmag.tables.whatsapp import STAMP, read_whatsapp
 
 FORMATS = "CSV, TSV, xlsx, JSON, JSON Lines, Parquet, plain text or a WhatsApp chat"
+_START_BYTES = 2048
 _JSON_START = re.compile(r'\s*(\{\s*"(?:[^"\\]|\\.)*"\s*:|\[\s*(\{\s*["}]|"(?:[^"\\]|\\.)*"\s*[,\]]|\]\s*$))')
-_DOCUMENT = re.compile(
-    rb"(\xef\xbb\xbf)?(\s*<!--[^>]*>)*\s*(%PDF-|%!PS|\{\\rtf|<\?xml|<svg\b|<!doctype|<html\b)", re.IGNORECASE
-)
-_NOT_IN_TEXT = re.compile(rb"[\x00-\x08]")
-_UTF_16_OR_32 = re.compile(rb"\xff\xfe|(\0\0)?\xfe\xff|(\0?[^\0]\0){2}|(\0[^\0]){2}")
+_DOCUMENT = re.compile(r"(\s*<!--[^>]*>)*\s*(%PDF-|%!PS|\{\\rtf|<\?xml|<svg\b|<!doctype|<html\b)", re.IGNORECASE)
+_NOT_IN_TEXT = re.compile(r"\0{4}|\ufffd.*[\0-\x08]|[\0-\x08].*\ufffd.", re.DOTALL)
 
 
 @contextmanager
@@ -37,14 +35,11 @@ def open_table(paths: PathLike | Sequence[PathLike], *, name: str | None = None,
         if len(paths) == 1 and not Path(paths[0]).is_dir():
             yield _read(stack.enter_context(open_source(paths[0], settings, name=name)))
             return
-        log, tables, seen = Log(os.fspath(paths[0]) if len(paths) == 1 else "the files"), [], set()
-        for path in chain.from_iterable(files_in(given, log) for given in map(Path, paths)):
+        log, tables = Log(os.fspath(paths[0]) if len(paths) == 1 else "the files"), []
+        files = {path.resolve(): path for given in paths for path in files_in(Path(given), log)}  # each one once
+        for path in files.values():
             try:
-                if path.resolve() in seen:
-                    log.add("left_out", f"{path} was given twice, and is read once.")
-                else:
-                    seen.add(path.resolve())
-                    tables.append(_read(stack.enter_context(open_source(path, settings))))
+                tables.append(_read(stack.enter_context(open_source(path, settings))))
             except NoCommentsError:
                 log.add("left_out", f"left out {path}, which holds no comments.")
         if not tables:
@@ -98,8 +93,9 @@ def _read(source: Source) -> Table:
 
 def _read_by_content(source: Source) -> Table:
     """Choose the reader by content where that tells, since a pipe has no extension and a file's may be wrong."""
-    start = source.peek(1024)
-    if not start.removeprefix(b"\xef\xbb\xbf").strip() and len(start) < 1024:
+    start = source.peek(_START_BYTES)
+    text = start.decode(json.detect_encoding(start), errors="replace")
+    if not text.strip() and len(start) < _START_BYTES:
         raise NoCommentsError(f"{source.name} is empty. Did the export or download finish?")
     if start.startswith(b"PAR1\x15") or source.suffix == ".parquet":
         from ecmag.tables.parquet import read_parquet
@@ -111,11 +107,8 @@ def _read_by_content(source: Source) -> Table:
         from ecmag.tables.xlsx import read_xlsx
 
         return read_xlsx(source)
-    is_binary = _NOT_IN_TEXT.search(start) and "\ufffd" in start.decode(errors="replace")[:-1]
-    if _DOCUMENT.match(start) or ((is_binary or bytes(8) in start) and not _UTF_16_OR_32.match(start)):
+    if _DOCUMENT.match(text) or _NOT_IN_TEXT.search(text):
         raise ECMAGError(f"{source.name} is not a file of comments. Expected {FORMATS}.")
-    with source.text() as file:
-        text = file.read(4096)
     if source.options.delimiter is None:
         if source.suffix in JSON_SUFFIXES or _JSON_START.match(text):
             return read_json(source)

@@ -1,19 +1,16 @@
 """Splitting a text file into cells with the csv module, so that a stray quote never swallows a row unseen."""
 
 import csv
-import io
-import re
+from collections import deque
 from collections.abc import Iterator
-from itertools import chain, islice, tee
-from typing import Any, NamedTuple
+from typing import NamedTuple, TextIO
 
 from ecmag.tables.cells import MAX_CELL_LENGTH, TOO_LONG, kind_of
 from ecmag.tables.notices import Log
-from ecmag.tables.source import ONE_COLUMN, Source
+from ecmag.tables.source import Source
 
-MAX_LINE_LENGTH = 20 * MAX_CELL_LENGTH
-_BLOCK_CHARACTERS = 1 << 14  # small enough to stay in the processor's cache
-_BARE_RETURN = re.compile(r"\r(?!\n)")
+MAX_ROW_LENGTH = 20 * MAX_CELL_LENGTH
+_ROW_TOO_LONG = f"a cell may hold {MAX_CELL_LENGTH:,} characters, and a row {MAX_ROW_LENGTH:,}. Shorten or remove it."
 _STRAY = "a quote that encloses no cell is read as part of the text."
 _SWALLOWED = "a quote opens here and takes the next lines into one cell. If they are rows, remove the quote."
 
@@ -22,73 +19,54 @@ class Dialect(NamedTuple):
     """How a file's lines are split."""
 
     delimiter: str
-    newline: str  # as `open` takes it
+    newline: str | None  # as `open` takes it
     quoted: bool = True
     spaced: bool = False  # a space follows each delimiter
 
-    def split(self, lines: Iterator[str]) -> Any:
-        """A reader of these lines, which are escaped as `_lines` gives them."""
-        return csv.reader(
-            lines,
-            delimiter=self.delimiter,
-            quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
-            skipinitialspace=self.spaced,
-            escapechar="\\",
-            strict=True,
-        )
 
+def read_records(source: Source, dialect: Dialect, after: int, log: Log) -> Iterator[tuple[int, list[str]]]:
+    """The records past line `after`: each one's first line number, and its cells."""
+    number = 1
+    taken: list[str] = []  # the lines of the record that is being read
+    again: deque[str] = deque()  # those that a stray quote took
 
-def read_records(source: Source, dialect: Dialect, after: int, log: Log) -> Iterator[tuple[list[int], list[list[str]]]]:
-    """Blocks of the records past line `after`: each one's first line number, and its cells."""
-    lines: Iterator[str] = islice(chain.from_iterable(_lines(source, dialect)), after, None)
-    numbers, records, size, number = [], [], 0, after
-    while True:
-        lines, ahead = tee(lines)
-        reader, before = dialect.split(ahead), number
-        try:
-            for cells, line in zip(reader, lines, strict=False):
-                number, size = number + 1, size + len(line)
-                numbers.append(number)
-                records.append(cells)
-                if extra := before + reader.line_num - number:
-                    more = list(islice(lines, extra))
-                    if _are_rows([line, *more], dialect.delimiter, cells):
-                        log.add_row(number, "suspect", _SWALLOWED)
-                    number, size = number + extra, size + sum(map(len, more))
-                if size > _BLOCK_CHARACTERS:
-                    yield numbers, records
-                    numbers, records, size = [], [], 0
-            break
-        except csv.Error as error:  # this line's quote encloses no cell: take it as a character, and carry on
-            number += 1
-            if "field limit" in str(error) and (dialect.delimiter, source.suffix) == (",", ".csv"):
-                yield numbers, records  # a first look needs the header
-                raise log.error(number, f"{TOO_LONG} Or is its quote not closed?") from error
-            numbers.append(number)
-            try:
-                records += dialect._replace(quoted=False).split(islice(lines, 1))
-            except csv.Error as error:
-                raise log.error(number, TOO_LONG) from error
-            log.add_row(number, "suspect", _STRAY)
-    yield numbers, records
+    def lines(text: TextIO) -> Iterator[str]:
+        length = 0
+        while line := again.popleft() if again else text.readline(MAX_ROW_LENGTH + 1):
+            length = len(line) + (length if taken else 0)
+            if length > MAX_ROW_LENGTH:
+                raise log.error(number, _ROW_TOO_LONG)
+            taken.append(line)
+            yield _escaped(line) if "\r" in line or "\\" in line else line
 
-
-def _lines(source: Source, dialect: Dialect) -> Iterator[list[str]]:
-    """Lines, with a backslash before what the csv module would trip on: pandas leaves a carriage return bare."""
-    number = 0
+    style = {"delimiter": dialect.delimiter, "skipinitialspace": dialect.spaced, "escapechar": "\\", "strict": True}
     with source.text(newline=dialect.newline) as text:
-        while block := text.read(_BLOCK_CHARACTERS):
-            rest = text.readline(MAX_LINE_LENGTH)
-            block = (block + rest).replace("\\", "\\\\").replace(ONE_COLUMN, "\\" + ONE_COLUMN)
-            block += "" if block.endswith(dialect.newline or ("\r", "\n")) else "\n"
-            if dialect.newline and "\r" in block:
-                block = _BARE_RETURN.sub(r"\\\r", block)
-            lines = io.StringIO(block, newline=dialect.newline).readlines()
-            number += len(lines)
-            if len(rest) == MAX_LINE_LENGTH:
-                limits = f"a cell may hold {MAX_CELL_LENGTH:,} characters, and a line {MAX_LINE_LENGTH:,}."
-                raise source.log.error(number, f"{limits} Shorten it, or remove the row.")
-            yield lines
+        while number <= after and next(lines(text), None):
+            number += 1
+            taken.clear()
+        while True:
+            try:
+                for cells in csv.reader(lines(text), quotechar='"' if dialect.quoted else None, **style):
+                    if len(taken) > 1 and _are_rows(taken, dialect.delimiter, cells):
+                        log.add_row(number, "suspect", _SWALLOWED)
+                    yield number, cells
+                    number += len(taken)
+                    taken.clear()
+                return
+            except csv.Error as error:  # take the first line's quotes as characters, and read the others anew
+                if "field limit" in str(error) and (dialect.delimiter, source.suffix) == (",", ".csv"):
+                    raise log.error(number, f"{TOO_LONG} Or is its quote not closed?") from error
+                log.add_row(number, "suspect", _STRAY)
+                yield number, taken[0].rstrip("\r\n").split(dialect.delimiter)
+                number += 1
+                again.extendleft(reversed(taken[1:]))
+                taken.clear()
+
+
+def _escaped(line: str) -> str:
+    """pandas leaves a comment's carriage return bare, and the csv module takes that for an end unless it is escaped."""
+    ended = line if line.endswith("\n") else line + "\n"
+    return ended.replace("\\", "\\\\").replace("\r", "\\\r").replace("\\\r\n", "\r\n")
 
 
 def _are_rows(lines: list[str], delimiter: str, cells: list[str]) -> bool:
@@ -98,8 +76,7 @@ def _are_rows(lines: list[str], delimiter: str, cells: list[str]) -> bool:
     rows = [line.split(delimiter) for line in lines if not line.isspace()]
     if any(len(row) < len(cells) for row in rows):
         return False
-    if "\n" not in cells[0] and kind_of(cells[0]) != "words":  # an id or a date, unlike the numbers of a list
-        return all(kind_of(row[0]) == kind_of(cells[0]) and len(row[0]) >= len(cells[0]) - 2 for row in rows)
-    if kind_of(cells[-1]) == "figure":
-        return all(kind_of(row[-1]) == "figure" for row in rows)
+    for end in (0, -1):  # an id, a date or a count at either end tells best
+        if "\n" not in cells[end] and (kind := kind_of(cells[end])) in ("figure", "code"):
+            return all(kind_of(row[end]) == kind for row in rows)
     return not any(row[1].startswith(" ") for row in rows)

@@ -10,7 +10,6 @@ from ecmag.tables.source import JSON_SUFFIXES, TABLE_SUFFIXES, format_suffix
 from ecmag.tables.table import Chunk, Table
 
 _SUFFIXES = (*TABLE_SUFFIXES, *JSON_SUFFIXES, ".txt", ".xlsx", ".xls", ".parquet")
-_FILES_DESCRIBED = 10
 
 
 def files_in(folder: Path, log: Log) -> list[Path]:
@@ -42,7 +41,7 @@ class Several(Table):
             log,
             plural(len(tables), "file"),
             [file, *names],
-            self.chunks,
+            list,  # the files read their own rows
             date_column=dates.pop() if len(dates) == 1 else None,
             inputs=[status for table in tables for status in table.inputs],
         )
@@ -55,15 +54,10 @@ class Several(Table):
 
     @property
     def notices(self) -> list[Notice]:
-        """What was read in all, then each file's notices. Of many files, those that were read alike go unnamed."""
+        """What was read in all, then each file's notices."""
         rows = "" if self.rows is None else f", {plural(self.rows, 'row')}"
-        notices, seen = [Notice("read", f"Read {self.format}{rows}."), *self.log], set()
-        for table in self.tables:
-            read, *others = table.notices
-            manner = (table.format, table.sheet, table.fields[table.text_index], read.advice)
-            notices += [read, *others] if len(self.tables) <= _FILES_DESCRIBED or manner not in seen else others
-            seen.add(manner)
-        return notices
+        own = (notice for table in self.tables for notice in table.notices)
+        return [Notice("read", f"Read {self.format}{rows}."), *self.log, *own]
 
     def chunks(self, *, size: int = 512) -> Iterator[Chunk]:
         """Each file's rows in turn. A column that a file lacks is empty."""
@@ -71,11 +65,14 @@ class Several(Table):
             for chunk in table.chunks(size=size):
                 cells = dict(zip(distinct_names(table.columns), chunk.columns, strict=True))
                 columns = [cells.get(name) or [None] * len(chunk.numbers) for name in self.columns[1:]]
-                yield Chunk(chunk.numbers, [[table.name] * len(chunk.numbers), *columns], (table, chunk))
+                yield Chunk(
+                    chunk.numbers,
+                    [[table.name] * len(chunk.numbers), *columns],
+                )
         self.rows = sum(table.count() for table in self.tables)
 
     def comments(self, chunk: Chunk) -> Sequence[str]:
         """As the rows' own file gives them."""
-        assert chunk.origin
-        table, own = chunk.origin
-        return table.comments(own)
+        table = next(table for table in self.tables if table.name == chunk.columns[0][0])
+        cells = dict(zip(self.columns, chunk.columns, strict=True))
+        return table.comments(Chunk(chunk.numbers, [cells[name] for name in distinct_names(table.columns)]))

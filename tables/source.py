@@ -20,8 +20,9 @@ from ecmag.tables.notices import Log
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
-ONE_COLUMN = "\0"  # as a delimiter; lines are never split at it
-_DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "none": ONE_COLUMN}
+ONE_COLUMN = "\ud800"  # as a delimiter: half a character, which no decoded text holds
+_DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "none": ONE_COLUMN}
+_BLOCK = 1 << 20
 _GZIP_START = b"\x1f\x8b"
 
 PathLike = str | os.PathLike[str]
@@ -76,7 +77,9 @@ class Source:
             try:
                 yield text
             except UnicodeDecodeError as error:
-                line = self._line_at(file.tell() - len(error.object) + error.start)
+                offset = file.tell() - len(error.object) + error.start
+                file.seek(0)
+                line = 1 + sum(file.read(min(_BLOCK, left)).count(b"\n") for left in range(offset, 0, -_BLOCK))
                 raise ECMAGError(
                     f"{self.name}, line {line}: expected {error.encoding.upper()} text, got the byte "
                     f'0x{error.object[error.start]:02X}. Save the file as UTF-8 (in Excel, "CSV UTF-8") or as .xlsx.'
@@ -87,11 +90,6 @@ class Source:
         with self.binary() as file:
             file.seek(at)
             return file.read(size)
-
-    def _line_at(self, offset: int) -> int:
-        step = 1 << 20
-        with self.binary() as file:
-            return 1 + sum(file.read(min(step, left)).count(b"\n") for left in range(offset, 0, -step))
 
 
 def format_suffix(path: PathLike) -> str:

@@ -6,9 +6,9 @@ from functools import cache
 import numpy as np
 
 from ecmag.tables.cells import DECIMALS, Column
-from ecmag.tables.table import BLOCK_ROWS
 
 _STEPS = 10**DECIMALS
+_BLOCK_ROWS = 512  # few enough to stay in the processor's cache
 
 
 def spell_rows(
@@ -27,8 +27,8 @@ def spell_rows(
 
     row = [piece for part in frame for piece in (part, "")][:-1]
     for columns in chunks:
-        for start in range(0, len(columns[0]), 2 * BLOCK_ROWS):
-            block = [spell_column(column[start : start + 2 * BLOCK_ROWS]) for column in columns]
+        for start in range(0, len(columns[0]), _BLOCK_ROWS):
+            block = [spell_column(column[start : start + _BLOCK_ROWS]) for column in columns]
             pieces = row * len(block[0])
             for place, texts in enumerate(block):
                 pieces[2 * place + 1 :: len(row)] = texts

@@ -8,21 +8,23 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ecmag.tables.cells import MAX_CELL_LENGTH, TOO_LONG, Column, as_texts
+from ecmag.tables.cells import Column, as_texts
 from ecmag.tables.columns import LABEL_NAMES, find_column, guess_text_column, has_usual_name
-from ecmag.tables.comments import from_html, without_lost
+from ecmag.tables.comments import HALF_CHARACTER, checked, from_html, without_lost
+from ecmag.tables.nesting import Keys, dig, gather
 from ecmag.tables.notices import Log, Notice, plural, quoted
 
 if TYPE_CHECKING:
     import pyarrow
 
 CHUNK_CHARACTERS = 4_000_000
-BLOCK_ROWS = 256
+BLOCK_ROWS = 100  # even the longest rows then fit in memory
 SAMPLE_ROWS = 200
 _CELL_OVERHEAD = 8  # so that many empty cells fill a chunk too
-_DEEPEST_FIELD = 5
 # As YouTube's API, youtube-comment-downloader and Meta's API name a comment's date.
 _DATE_NAMES = frozenset({"publishedat", "timeparsed", "createdtime"})
+
+Rows = Iterable[tuple[int, Sequence[Any]]]  # each one's number in the file, and its cells
 
 
 class Chunk(NamedTuple):
@@ -30,12 +32,10 @@ class Chunk(NamedTuple):
 
     numbers: Sequence[int]
     columns: list[Column]
-    origin: "tuple[Table, Chunk] | None" = None  # among several files: which, and the rows as that file has them
 
     def part(self, rows: slice) -> "Chunk":
         """Some of its rows."""
-        origin = self.origin and (self.origin[0], self.origin[1].part(rows))
-        return Chunk(self.numbers[rows], [column[rows] for column in self.columns], origin)
+        return Chunk(self.numbers[rows], [column[rows] for column in self.columns])
 
 
 @dataclass
@@ -45,7 +45,7 @@ class Table:
     log: Log
     format: str
     columns: list[str]
-    blocks: Callable[[], Iterable[Chunk]]  # the reader's own small runs of rows
+    read: Callable[[], Rows]
     text_column: str | None = None
     date_column: str | None = None  # only in a known export
     sheet: str | None = None
@@ -55,18 +55,19 @@ class Table:
 
     def __post_init__(self) -> None:
         self.name = self.log.name
+        self.columns = [HALF_CHARACTER.sub("\ufffd", column) for column in self.columns]
         dates = (column for column in self.columns if has_usual_name(column, _DATE_NAMES))
         self.date_column = self.date_column or next(dates, None)
 
     @classmethod
     def from_texts(cls, texts: Sequence[str], *, name: str = "the texts") -> "Table":
         """A table of one column, `text`."""
-        return cls(Log(name), "text", ["text"], lambda: [Chunk(range(1, len(texts) + 1), [texts])], "text")
+        return cls(Log(name), "text", ["text"], lambda: enumerate(zip(texts), 1), "text")
 
     @cached_property
     def fields(self) -> list[str]:
         """What an index refers to: the columns, then the dotted paths to what is nested in them."""
-        return [*self.columns, *(".".join([self.columns[place], *path]) for place, path in self._nested)]
+        return [*self.columns, *(".".join([self.columns[place], *keys]) for place, keys in self._nested)]
 
     @property
     def text_index(self) -> int:
@@ -98,21 +99,22 @@ class Table:
 
     def chunks(self, *, size: int = 512) -> Iterator[Chunk]:
         """All rows, in order, in runs of about `size`, or fewer where cells are long."""
-        rows = characters = 0
-        numbers: list[int] = []
-        columns: list[Any] = [[] for _ in self.columns]
-        for block in self.blocks():
-            numbers += block.numbers
-            for column, cells in zip(columns, block.columns, strict=True):
-                characters += self._measure(block.numbers, cells)
+        rows, count, characters = iter(self.read()), 0, 0
+        chunk: Any = Chunk([], [[] for _ in self.columns])
+        while block := list(islice(rows, BLOCK_ROWS)):
+            numbers, records = zip(*block, strict=True)
+            chunk.numbers.extend(numbers)
+            for column, cells in zip(chunk.columns, zip(*records, strict=True), strict=True):
+                cells, length = checked(cells, numbers, self.log)
                 column += cells
-            rows += len(block.numbers)
-            if len(numbers) >= size or characters >= CHUNK_CHARACTERS:
-                yield Chunk(numbers, columns)
-                numbers, columns, characters = [], [[] for _ in self.columns], 0
-        self.rows = rows
-        if numbers:
-            yield Chunk(numbers, columns)
+                characters += length + _CELL_OVERHEAD * len(cells)
+            count += len(block)
+            if len(chunk.numbers) >= size or characters >= CHUNK_CHARACTERS:
+                yield chunk
+                chunk, characters = Chunk([], [[] for _ in self.columns]), 0
+        self.rows = count
+        if chunk.numbers:
+            yield chunk
 
     def count(self) -> int:
         """How many rows there are. Unless that is known, they are all read, and so checked."""
@@ -122,11 +124,8 @@ class Table:
         """A field's cells, with the types that the file gave them."""
         if index < len(self.columns):
             return chunk.columns[index]
-        place, path = self._nested[index - len(self.columns)]
-        cells = chunk.columns[place]
-        for key in path:
-            cells = [cell.get(key) if isinstance(cell, dict) else None for cell in cells]
-        return cells
+        place, keys = self._nested[index - len(self.columns)]
+        return [dig(cell, keys) for cell in chunk.columns[place]]
 
     def texts(self, chunk: Chunk, index: int) -> Sequence[str]:
         """A field that should hold text. A number is taken as written; a missing value is the empty text."""
@@ -154,8 +153,8 @@ class Table:
         return next(self.chunks(size=SAMPLE_ROWS), Chunk([], [[] for _ in self.columns]))
 
     @cached_property
-    def _nested(self) -> list[tuple[int, tuple[str, ...]]]:
-        return [(place, path) for place, cells in enumerate(self.sample.columns) for path in _paths(cells)]
+    def _nested(self) -> list[tuple[int, Keys]]:
+        return [(place, keys) for place, cells in enumerate(self.sample.columns) for keys in gather(cells) if keys]
 
     @cached_property
     def _text_choice(self) -> tuple[int, list[int]]:
@@ -172,32 +171,3 @@ class Table:
         if not has_usual_name(self.fields[self.text_index], {"textoriginal", "textdisplay"}):
             return None
         return next((index for index, name in enumerate(self.fields) if has_usual_name(name, {"textdisplay"})), None)
-
-    def _measure(self, numbers: Sequence[int], cells: Column) -> int:
-        try:
-            length = sum(map(len, cells))
-        except TypeError:  # numbers and missing values
-            length = sum(len(cell) for cell in cells if type(cell) is str)
-        if length > MAX_CELL_LENGTH:
-            for number, cell in zip(numbers, cells, strict=True):
-                if isinstance(cell, str) and len(cell) > MAX_CELL_LENGTH:
-                    raise self.log.error(number, TOO_LONG)
-        return length + _CELL_OVERHEAD * len(cells)
-
-
-def _paths(cells: Column, above: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
-    """The keys that lead to each value nested in these cells."""
-    values: dict[str, list[Any]] = {}
-    for cell in cells:
-        for key, value in cell.items() if isinstance(cell, dict) and len(above) < _DEEPEST_FIELD else ():
-            values.setdefault(key, []).append(value)
-    for key, inner in values.items():
-        yield from list(_paths(inner, (*above, key))) or [(*above, key)]
-
-
-def in_blocks(rows: Iterable[tuple[int, Sequence[Any]]]) -> Iterator[Chunk]:
-    """Numbered rows of one width, as the blocks that a table is made of."""
-    rows = iter(rows)
-    while block := list(islice(rows, BLOCK_ROWS)):
-        numbers, cells = zip(*block, strict=True)
-        yield Chunk(numbers, list(zip(*cells, strict=True)))

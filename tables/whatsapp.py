@@ -6,13 +6,11 @@ from functools import partial
 
 from ecmag.tables.cells import MAX_CELL_LENGTH, TOO_LONG
 from ecmag.tables.source import Source
-from ecmag.tables.table import Chunk, Table, in_blocks
+from ecmag.tables.table import Rows, Table
 
 # The phone's region sets the order of the date, and whether a word for am or pm comes before or after the time.
-_DATE, _CLOCK = (
-    r"\d{1,4}[./-]\d\d?[./-]\d{1,4}",
-    r"(?:[^\s\d]{1,12}\s)?\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s?[^\d\]\n-]{1,12})?",
-)
+_DATE = r"\d{1,4}[./-]\d\d?[./-]\d{1,4}"
+_CLOCK = r"(?:[^\s\d]{1,12}\s)?\d\d?[:.]\d\d(?:[:.]\d\d)?(?:\s?[^\d\]\n-]{1,12})?"
 _TIME = rf"{_DATE},?\s{_CLOCK}|{_CLOCK},\s{_DATE}"
 STAMP = re.compile(rf"\u200e?(?:\[(?P<iphone>{_TIME})\]|(?P<android>{_TIME}) [-–]) ")
 _SENDER = re.compile(r'([^:"“\n]{1,80}):(?: |$)')
@@ -26,23 +24,17 @@ _NOT_TYPED = re.compile(
 
 def read_whatsapp(source: Source) -> Table:
     """One row for each message, with its time as the phone wrote it."""
-    columns, blocks = ["time", "sender", "text"], partial(_blocks, source)
-    return Table(source.log, "WhatsApp chat", columns, blocks, source.options.text_column or "text", "time")
+    columns, asked = ["time", "sender", "text"], source.options.text_column or "text"
+    return Table(source.log, "WhatsApp chat", columns, partial(_messages, source), asked, "time")
 
 
-def _blocks(source: Source) -> Iterator[Chunk]:
-    return in_blocks(_messages(source))
-
-
-def _messages(source: Source) -> Iterator[tuple[int, list[str]]]:
+def _messages(source: Source) -> Rows:
     for number, time, entry in _entries(source):
         sender = _SENDER.match(entry)
-        if not sender:
-            source.log.add_row(number, "left_out", "left out, as WhatsApp itself wrote it.")
-        elif text := _NOT_TYPED.sub("", entry[sender.end() :]).strip():
+        if sender and (text := _NOT_TYPED.sub("", entry[sender.end() :]).strip()):
             yield number, [" ".join(time.split()), sender[1].strip("\u200e\u202a\u202c\u202f~ "), text]
         else:
-            source.log.add_row(number, "left_out", "left out, as it is media, a call, a system line or was deleted.")
+            source.log.add_row(number, "left_out", "left out, as it is a system line, media or a call, or was deleted.")
 
 
 def _entries(source: Source) -> Iterator[tuple[int, str, str]]:

@@ -2,137 +2,102 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from ecmag.tables.cells import kind_of
-from ecmag.tables.columns import OUTER, TEXT_NAMES, fold, has_usual_name, hints_at_text, is_detail
-from ecmag.tables.data_frames import data_frame_rows
-from ecmag.tables.exports import MORE_PAGES, Export, Record, Tally, with_context
-from ecmag.tables.notices import NoCommentsError, UnclearError, quoted
+from ecmag.tables.columns import OUTER, fold, has_usual_name, hints_at_text, is_detail
+from ecmag.tables.exports import MORE_PAGES, Export, Tally, with_context
+from ecmag.tables.nesting import DEEPEST, Keys, dig, gather, leaves
+from ecmag.tables.notices import UnclearError, quoted
 from ecmag.tables.source import Source
+from ecmag.tables.table import SAMPLE_ROWS
 
 LIST_KEYS = frozenset({"items", "data", "results", "records", "rows"})
-_STATUS_KEYS = {"status", "code", "success", "error"}
-_ENVELOPE_KEYS = _STATUS_KEYS | {"data", "result", "results"}
-_SAMPLE = 200
-_DEEPEST = 6
+_ANSWER_KEYS = ("message", "msg", "response")  # what an API says of itself, the same on every page
 _EMPTY = ("left_out", "records with no comments in their list: {:,}.")
 
-Path = tuple[str, ...]
+
+class Place(NamedTuple):
+    """Where a file has strings: the lists that lead there, the keys within the last one's items, and what is there."""
+
+    lists: tuple[Keys, ...]
+    keys: Keys
+    strings: set[str]
+
+    @property
+    def path(self) -> str:
+        """As a user gives it."""
+        return ".".join(sum(self.lists, ()) + self.keys)
+
+    @property
+    def list_name(self) -> str:
+        """The key of the innermost list."""
+        return self.lists[-1][-1] if self.lists else ""
 
 
 def find_wrapper(values: Sequence[Any], source: Source) -> Export:
     """How to get at the records in these values. Most often they are the records."""
-    asked = source.options.text_column
-    if len(values) == 1 and isinstance(values[0], dict) and data_frame_rows(values[0], asked):
-        return Export("pandas' JSON", lambda value, _: iter(data_frame_rows(value, asked)))
-    paths: list[Path] = []
-    while len(paths) < _DEEPEST and (path := _list_path(values, asked, source)):
-        paths.append(path)
-        values = [item for value in values[:_SAMPLE] for item in _at(value, path) or ()]
-        dotted = ".".join(path)
-        asked = "text" if asked == dotted else asked and asked.removeprefix(dotted + ".")
-    if not paths:
+    asked, places = source.options.text_column, list(_places(values))
+    meant = [place for place in places if asked and f".{fold(place.path)}".endswith(f".{fold(asked)}")]
+    if not (likely := meant or _likely(places)):
         return Export()
-    return Export(f"JSON, under {quoted(['.'.join(sum(paths, ()))])}", partial(_unwrap, paths), text_column=asked)
-
-
-def _list_path(values: Sequence[Any], asked: str | None, source: Source) -> Path | None:
-    """The keys that lead to the list of comments, unless the values are comments themselves."""
-    lists: dict[str, tuple[Path, list[Any]]] = {}
-    own: dict[str, list[Any]] = {}
-    for path, cell in (leaf for value in values[:_SAMPLE] if isinstance(value, dict) for leaf in _leaves(value)):
-        if isinstance(cell, list):
-            lists.setdefault(".".join(path), (path, []))[1].extend(cell[:_SAMPLE])
-        else:
-            own.setdefault(".".join(path), []).append(cell)
-    if spelt := [path for name, (path, _) in lists.items() if f"{asked}.".startswith(f"{name}.")]:
-        return spelt[0]
-
-    has_id = "id" in own and _ENVELOPE_KEYS.isdisjoint([*own, *lists])  # an answer's id is its request's
-    texts = _own_texts(own, asked, has_id=has_id)
-    if texts and asked and not asked.isdecimal() and len(values) > 1:
-        return None
-    holding = [name for name, (_, items) in lists.items() if any(_has_text(item, asked) for item in items)]
-    usual = [name for name in holding or lists if has_usual_name(name, TEXT_NAMES | LIST_KEYS)]
-    of_records = [name for name, (_, items) in lists.items() if len(values) == 1 and dict in map(type, items)]
-    found = usual or holding or of_records
-    is_bare_answer = "message" in own and "id" not in own and own.keys() & _STATUS_KEYS and not (texts or found)
-    if len(values) == 1 and (is_bare_answer or "error.code" in own):
-        raise NoCommentsError(f"{source.name} holds no comments, only a server's answer: {values[0]!r:.200}")
-    if not found or _are_comments(texts, found, is_one=len(values) == 1, has_id=has_id, holds=bool(holding)):
-        for name in holding if not asked else ():
-            advice = f"--text-column {name}.KEY reads them, with their own key for KEY."
-            source.log.add("left_out", f"{quoted([name])} holds more texts, which get no label.", advice)
-        return None
-    rivals = [name for name in texts if len(set(own[name])) > 1 and not has_usual_name(found[0])]
-    if len(found) > 1 or rivals:
-        choices = [*rivals, *(f"{name}.text" for name in found)]
-        problem = f"{source.name}: the comments could be in any of {quoted([*rivals, *found])}."
+    chosen, *rivals = [place for place in meant if place.path == asked and place.lists] or _outermost(likely)
+    if chosen.lists and not (meant or has_usual_name(chosen.list_name)):  # what holds the list may be the comment
+        outer = [place for place in places if len(place.lists) < len(chosen.lists) and _is_worded(place)]
+        rivals += [place for place in outer if sum(" " in text for text in place.strings) > 1]
+    if rivals:
+        choices = [place.path for place in (chosen, *rivals)]
+        problem = f"{source.name}: the comments could be in any of {quoted(choices)}."
         raise UnclearError(problem, f"Give their path, as in --text-column {choices[0]}.", "text_column", choices)
-    if others := [name for name, (_, items) in lists.items() if items and name != found[0]]:
-        source.log.add("left_out", f"left out {quoted(others)}, beside the comments.")
-    return lists[found[0]][0]
+    if unread := [place.path for place in likely if place.lists != chosen.lists[: len(place.lists)]]:
+        source.log.add("left_out", f"more texts are in {quoted(unread)}, and get no label.", "--text-column chooses.")
+    if not chosen.lists:
+        return Export()
+    name, column = quoted([".".join(sum(chosen.lists, ()))]), ".".join(chosen.keys) or "text"
+    return Export(f"JSON, under {name}", partial(_unwrap, chosen.lists), text_column=column if meant else None)
 
 
-def _own_texts(own: dict[str, list[Any]], asked: str | None, *, has_id: bool) -> list[str]:
-    """The fields that could be a record's comment. An API's "message" is the same on every page, and has no id."""
-    names = []
-    for name, cells in own.items():
-        kinds = {kind_of(cell) for cell in cells if type(cell) is str}
-        is_text = bool(kinds) if has_usual_name(name) else "words" in kinds and not is_detail(name)
-        is_status = has_usual_name(name, {"message", "msg"}) and len(set(cells)) == 1 and not has_id
-        if (fold(name) == fold(asked) if asked and not asked.isdecimal() else is_text) and not is_status:
-            names.append(name)
-    return names
+def _places(values: Sequence[Any], lists: tuple[Keys, ...] = ()) -> Iterator[Place]:
+    for keys, cells in gather(values[:SAMPLE_ROWS]).items():
+        if strings := {cell for cell in cells if isinstance(cell, str)}:
+            yield Place(lists, keys, strings)
+        if keys and len(lists) < DEEPEST:
+            yield from _places([item for cell in cells if isinstance(cell, list) for item in cell], (*lists, keys))
 
 
-def _are_comments(texts: list[str], lists: list[str], *, is_one: bool, has_id: bool, holds: bool) -> bool:
-    """Whether records with these texts and lists are comments. `holds` says that the lists have texts in them too."""
-    is_named = any(map(hints_at_text, texts))
-    if any(map(has_usual_name, lists)):  # one record with "comments" is a post; many are comments with replies
-        return is_named and not is_one
-    if holds:
-        return is_named and (has_id or not is_one or "replies" in lists)
-    return is_named or (bool(texts) and (has_id or not is_one))
+def _likely(places: list[Place]) -> list[Place]:
+    """The places that are named as comments are. Failing that, those that hold words."""
+    places = [place for place in places if place.path not in _ANSWER_KEYS or len(place.strings) > 1]
+    worded = list(filter(_is_worded, places))
+    return (
+        [place for place in places if has_usual_name(place.path) or (place in worded and hints_at_text(place.path))]
+        or [place for place in worded if has_usual_name(place.list_name)]
+        or [place for place in worded if place.keys or has_usual_name(place.list_name, LIST_KEYS)]
+    )
 
 
-def _has_text(item: Any, asked: str | None, depth: int = 0) -> bool:
-    """Whether the column of comments is somewhere in a list's item."""
-    for path, cell in _leaves(item) if isinstance(item, dict) and depth < _DEEPEST else ():
-        name = ".".join(path)
-        if isinstance(cell, str) and (fold(name) == fold(asked) if asked else hints_at_text(path[-1])):
-            return True
-        if isinstance(cell, list) and any(_has_text(inner, asked, depth + 1) for inner in cell[:_SAMPLE]):
-            return True
-    return False
+def _is_worded(place: Place) -> bool:
+    return "words" in map(kind_of, place.strings) and not is_detail(place.path.rpartition(".")[2])
 
 
-def _unwrap(paths: list[Path], value: Any, tally: Tally) -> Iterator[Any]:
+def _outermost(places: list[Place]) -> list[Place]:
+    """One place in each of the outermost lists. A lone text above others is a post's, unless they are its replies."""
+    deepest = max((len(place.lists) for place in places if place.list_name != "replies"), default=0)
+    places = [place for place in places if len(place.strings) > 1 or len(place.lists) >= deepest]
+    depth = min(len(place.lists) for place in places)
+    return list({place.lists: place for place in reversed(places) if len(place.lists) == depth}.values())[::-1]
+
+
+def _unwrap(lists: tuple[Keys, ...], value: Any, tally: Tally) -> Iterator[Any]:
     """The records in a wrapper, each with what the wrapper says of them all."""
-    if not paths:
+    if not lists:
         yield {"text": value} if isinstance(value, str) else value
         return
-    items = _at(value, paths[0]) or ()
+    items = found if isinstance(found := dig(value, lists[0]), list) else []
     tally[_EMPTY] += not items
-    fields = {".".join(path): cell for path, cell in _leaves(value) if not isinstance(cell, list)}
-    fields.pop(".".join(paths[0]), None)
+    fields = {".".join(keys): cell for keys, cell in leaves(value) if keys != lists[0] and not isinstance(cell, list)}
     tally[MORE_PAGES] = bool(fields.get("nextPageToken") or fields.get("paging.next"))
     context = {(OUTER + name if hints_at_text(name) else name): cell for name, cell in fields.items()}
     for item in items:
-        for record in _unwrap(paths[1:], item, tally):
+        for record in _unwrap(lists[1:], item, tally):
             yield with_context(record, context) if isinstance(record, dict) else record
-
-
-def _leaves(record: Record, above: Path = ()) -> Iterator[tuple[Path, Any]]:
-    for key, cell in record.items():
-        if isinstance(cell, dict) and len(above) < _DEEPEST:
-            yield from _leaves(cell, (*above, key))
-        else:
-            yield (*above, key), cell
-
-
-def _at(value: Any, path: Path) -> list[Any] | None:
-    for key in path:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, list) else None

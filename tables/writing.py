@@ -6,7 +6,7 @@ import io
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
 from json.encoder import encode_basestring
@@ -22,15 +22,13 @@ from ecmag.tables.notices import Notice, plural
 from ecmag.tables.source import JSON_SUFFIXES, PathLike, format_suffix
 from ecmag.tables.spelling import spell_rows
 from ecmag.tables.table import Table
-from ecmag.tables.xlsx_writing import check_sheet_size, write_xlsx
 
 TEXT_SUFFIXES = (".csv", ".tsv", *JSON_SUFFIXES)
 BINARY_SUFFIXES = (".xlsx", ".parquet")
 _FORMULA_STARTS = frozenset("=+-@")
 
 Destination = PathLike | None
-# More sheets for a workbook, as rows by name. It is called once the chunks are written, so it can sum them up.
-Sheets = Callable[[], Mapping[str, Sequence[Sequence[Any]]]]
+Sheets = Mapping[str, Sequence[Sequence[Any]]]  # more for a workbook: their rows, by name
 
 
 def check_destination(destination: Destination, table: Table, *, force: bool = False) -> None:
@@ -51,15 +49,16 @@ def write_table(
     chunks: Iterable[list[Column]],
     *,
     verbatim: bool = False,
-    sheets: Sheets = dict,
+    sheets: Sheets | None = None,
 ) -> list[Notice]:
     """Write chunks of the table's columns, then the added ones; with no destination, as CSV to standard output."""
     names, suffix = [*table.columns, *added], format_suffix(destination or "")
     delimited = _Delimited("\t" if suffix == ".tsv" else ",", verbatim)
+    with_header = chain([[[name] for name in names]], chunks)
     if destination is None:
         table.count()  # what is printed cannot be taken back, so any faulty row is found first
         with naming("standard output"):
-            _print(delimited.lines(names, chunks))
+            _print(delimited.lines(len(names), with_header))
         return delimited.notices()
     with atomic_output(destination, inputs=table.inputs) as path:
         if suffix == ".parquet":
@@ -67,14 +66,16 @@ def write_table(
 
             write_parquet(path, table, added, chunks)
         elif suffix == ".xlsx":
+            from ecmag.tables.xlsx_writing import check_sheet_size, write_xlsx
+
             check_sheet_size(table.count(), len(names))
-            write_xlsx(path, names, chunks, sheets)
+            write_xlsx(path, len(names), with_header, sheets or {})
         else:
             with gzip.open(path, "wb", compresslevel=1) if _is_gzip(path) else path.open("wb") as file:
                 if suffix in JSON_SUFFIXES:
                     file.writelines(_json_lines(names, chunks, is_array=suffix == ".json"))
                 else:  # without the mark, Excel reads UTF-8 as the system's code page
-                    file.writelines(chain([codecs.BOM_UTF8], delimited.lines(names, chunks)))
+                    file.writelines(chain([codecs.BOM_UTF8], delimited.lines(len(names), with_header)))
     return delimited.notices()
 
 
@@ -84,9 +85,8 @@ class _Delimited:
     def __init__(self, delimiter: str, verbatim: bool) -> None:
         self.delimiter, self.verbatim, self.guarded = delimiter, verbatim, 0
 
-    def lines(self, names: Sequence[str], chunks: Iterable[list[Column]]) -> Iterator[bytes]:
-        frame = ["", *[self.delimiter] * (len(names) - 1), "\n"]
-        return spell_rows(chain([[[name] for name in names]], chunks), self._spell, frame)
+    def lines(self, width: int, chunks: Iterable[list[Column]]) -> Iterator[bytes]:
+        return spell_rows(chunks, self._spell, ["", *[self.delimiter] * (width - 1), "\n"])
 
     def notices(self) -> list[Notice]:
         message = f"{plural(self.guarded, 'cell')} got a leading apostrophe, so that no spreadsheet runs a formula."

@@ -2,8 +2,8 @@
 
 import html
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 from xml.etree.ElementTree import fromstring
 from zipfile import ZipFile
 
@@ -16,18 +16,9 @@ MAX_CELLS = 20_000_000
 _BLOCK = 1 << 21  # more than the longest cell takes, even as character references
 _PLACE = rb' r="([A-Z]+)(\d+)"'
 _FILLED = re.compile(_PLACE + rb"[^>/]*>")
-_FORMULA = re.compile(_PLACE + rb"[^>/]*><f\b[^>/]*>([^<]+)")
-
-# openpyxl does not mark a cell of nothing but spaces as one to keep.
-_UNMARKED_SPACE = re.compile(rb"<t>\s")
-_SPACES = re.compile(_PLACE + rb"[^>/]*><is><t>(\s+)</t>")
-
-
-class Extras(NamedTuple):
-    """By row number and then column index: the text of formulas and of spaces, and the digits of padded numbers."""
-
-    texts: dict[int, dict[int, str]]
-    digits: dict[int, dict[int, int]]
+# A formula; or a cell of nothing but spaces, which openpyxl does not mark as one to keep.
+_TYPED = re.compile(_PLACE + rb"[^>/]*>(?:<f\b[^>/]*>([^<]+)|<is><t>(\s+)</t>)")
+_ANY_TYPED = re.compile(rb"<(?:f|t>\s)")
 
 
 class Package:
@@ -45,9 +36,11 @@ class Package:
         # A program that cannot calculate asks Excel to, and saves 0 for each formula's result.
         self.is_uncalculated = self.book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
 
-    def scan(self, sheet: str) -> Extras:
-        """Look through a sheet before it is loaded."""
-        extras, padded, width = Extras({}, {}), self._padded_styles(), 0
+    def scan(self, sheet: str) -> tuple[dict[int, dict[int, str]], dict[int, dict[int, int]]]:
+        """By row number and then column index: what was typed in formulas, and the digits of padded numbers."""
+        typed: dict[int, dict[int, str]] = defaultdict(dict)
+        digits: dict[int, dict[int, int]] = defaultdict(dict)
+        padded, width = self._padded_styles(), 0
         for block in self._blocks(self._part_of(sheet)):
             if places := _FILLED.findall(block):
                 width = max(width, *(1 + _index(letters) for letters in dict(places)))
@@ -56,14 +49,12 @@ class Package:
                         f"{self.name}: a sheet may span {MAX_CELLS:,} cells, and {sheet!r} reaches column {width:,} "
                         f"and row {int(places[-1][1]):,}. Delete any stray cell far from the table, or save it as CSV."
                     )
-            for letters, number, text in _FORMULA.findall(block) if b"<f" in block else ():
-                extras.texts.setdefault(int(number), {})[_index(letters)] = "=" + html.unescape(text.decode())
-            for letters, number, text in _SPACES.findall(block) if _UNMARKED_SPACE.search(block) else ():
-                extras.texts.setdefault(int(number), {})[_index(letters)] = text.decode()
-            for style, digits in padded.items():
+            for letters, number, formula, spaces in _TYPED.findall(block) if _ANY_TYPED.search(block) else ():
+                typed[int(number)][_index(letters)] = spaces.decode() or "=" + html.unescape(formula.decode())
+            for style, count in padded.items():
                 for letters, number in re.findall(_PLACE + b' s="%d"' % style, block):
-                    extras.digits.setdefault(int(number), {})[_index(letters)] = digits
-        return extras
+                    digits[int(number)][_index(letters)] = count
+        return typed, digits
 
     def _blocks(self, part: str) -> Iterator[bytes]:
         """A part's XML, cut between rows."""

@@ -102,7 +102,7 @@ def test_a_record_that_has_a_list_is_no_wrapper(save, key, inner, is_named):
 
 def test_nested_replies_are_announced_and_a_path_reads_them(save):
     path = save(json.dumps([{"text": "a", "replies": TWO}, {"text": "b", "replies": []}]), "a.json")
-    assert comments(path) == ["a", "b"] and "'replies' holds more texts" in said(path)
+    assert comments(path) == ["a", "b"] and "more texts are in 'replies.body'" in said(path)
     assert comments(path, text_column="replies.body") == ["aama", "illa"]
 
 
@@ -114,7 +114,7 @@ def test_pandas_keeps_an_index_that_means_something(save, orient):
 
 
 def test_several_lists_get_a_question(save):
-    with pytest.raises(UnclearError, match="'Leo', 'Jailer'"):
+    with pytest.raises(UnclearError, match="'Leo.body', 'Jailer.body'"):
         comments(save(lines({"Leo": TWO, "Jailer": TWO}), "a.json"))
 
 
@@ -204,4 +204,4 @@ def test_a_whatsapp_chat_is_one_row_a_message(save, stamp, time):
         [time, "Mala", "saapadu: semma\n\nvilai - jaasthi"],
         [time, "+91 90000 00000", "aama"],
     ]
-    assert "lines 2, 6, 7: left out" in said(path)
+    assert "lines 1, 2, 6, ... (4 in all): left out" in said(path)

@@ -134,7 +134,7 @@ def test_xlsx_holds_comments_and_long_ids_as_strings(score):
 
 
 def test_a_cell_too_long_for_excel_is_refused(score):
-    with pytest.raises(ECMAGError, match=r"Row 3 .* 32,767"):
+    with pytest.raises(ECMAGError, match=r"starts 'aaa.* 32,767"):
         score("text\nok\n" + "a" * 32_768, "out.xlsx")
 
 
@@ -288,7 +288,7 @@ def test_a_workbook_keeps_dates_and_takes_a_second_sheet(tmp_path):
     cells = {"text": "a", "when": datetime(2025, 3, 1, 9, 30), "at": time(9, 30), "heart": True}
     pq.write_table(pa.Table.from_pylist([cells]), tmp_path / "in.parquet")
     with open_table(tmp_path / "in.parquet") as table:
-        score_table(Keywords(), table, tmp_path / "out.xlsx", sheets=lambda: {"Q&A": [["Shares"], ["good", 0.5]]})
+        score_table(Keywords(), table, tmp_path / "out.xlsx", sheets={"Q&A": [["Shares"], ["good", 0.5]]})
     rows, shares = (list(sheet.values) for sheet in openpyxl.load_workbook(tmp_path / "out.xlsx"))
     assert (rows[1][:4], shares) == (tuple(cells.values()), [("Shares", None), ("good", 0.5)])
 

@@ -1,4 +1,5 @@
 import os
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -97,3 +98,14 @@ def test_the_ray_example_brings_its_own_guard_and_contacts_nothing(ray_run):
     [(action, guard, outcome)] = map(str.split, (ray_run / "notes.txt").read_text().splitlines())
     assert (action, outcome) == ("reads", "found")
     assert Path(guard).parent != ray_run
+
+
+@pytest.mark.parametrize(("output", "refusal"), [("mine.parquet", "--force"), ("comments/a.parquet", "is the input")])
+def test_the_ray_example_destroys_no_file_of_the_user_s(tmp_path, monkeypatch, output, refusal):
+    (tmp_path / "comments").mkdir()
+    for name in ("mine.parquet", "comments/a.parquet"):
+        pq.write_table(pa.table({"text": ["semma"]}), tmp_path / name)
+    monkeypatch.setitem(sys.modules, "ray", None)  # the refusal comes before any cluster
+    monkeypatch.setattr(sys, "argv", ["ray_predict.py", str(tmp_path / "comments"), str(tmp_path / output)])
+    with pytest.raises(SystemExit, match=refusal):
+        runpy.run_path(str(Path(__file__).parent.parent / "examples" / "ray_predict.py"), run_name="__main__")
