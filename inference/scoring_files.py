@@ -9,10 +9,10 @@ import numpy as np
 from ecmag.inference.progress import show_progress
 from ecmag.inference.summary import Summary
 from ecmag.tables import Notice, Table, open_table
-from ecmag.tables.cells import DECIMALS, Column, as_texts
+from ecmag.tables.cells import DECIMALS, Column, Sheets, as_texts
 from ecmag.tables.notices import plural
 from ecmag.tables.source import PathLike
-from ecmag.tables.writing import Destination, Sheets, check_destination, write_table
+from ecmag.tables.writing import Destination, check_destination, write_table
 
 if TYPE_CHECKING:
     from ecmag.inference.classifier import Classifier

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, time
 from typing import Any
 
@@ -13,6 +13,8 @@ TOO_LONG = f"a cell may hold {MAX_CELL_LENGTH:,} characters, and one here has mo
 
 # One column's cells, over a run of rows.
 Column = Sequence[Any]
+# More sheets for a workbook: their rows, by name.
+Sheets = Mapping[str, Sequence[Sequence[Any]]]
 
 NUMBER = re.compile(r"[+-]?(\d+([.,]\d+)*\.?|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"

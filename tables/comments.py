@@ -6,10 +6,11 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ecmag.tables.cells import MAX_CELL_LENGTH, TOO_LONG, Column, as_texts, to_json
+from ecmag.tables.cells import MAX_CELL_LENGTH, TOO_LONG, Column, as_text, to_json
 from ecmag.tables.notices import Log
 
 HALF_CHARACTER = re.compile("[\ud800-\udfff]")  # JSON can spell one, as where an emoji was cut in two
+_HOLD_TEXT = {str, dict, list}
 _DESTROYED = (
     'no label, as the letters have become question marks. Excel\'s plain "CSV" does that: '
     'save the original again as "CSV UTF-8" or .xlsx.'
@@ -23,7 +24,7 @@ def checked(cells: Column, numbers: Sequence[int], log: Log) -> tuple[Column, in
     try:
         text = "".join(cells)
     except TypeError:
-        text = "".join(as_texts([cell for cell in cells if type(cell) in (str, dict, list)]))
+        text = "".join([as_text(cell) for cell in cells if type(cell) in _HOLD_TEXT])
     for number, cell in zip(numbers, cells, strict=True) if len(text) > MAX_CELL_LENGTH else ():
         if type(cell) is str and len(cell) > MAX_CELL_LENGTH:
             raise log.error(number, TOO_LONG)

@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from typing import Any
 
 from ecmag.tables.columns import hints_at_text
-from ecmag.tables.exports import Record, with_context
+from ecmag.tables.exports import Export, Record, with_context
 
 Frame = tuple[Sequence[Any], list[Record]]  # an index, and its rows
 
 
-def data_frame_rows(value: Record, asked: str | None) -> list[Record]:
-    """The rows of a table as pandas writes it, with their index unless it only counts them; else none."""
+def find_data_frame(values: Sequence[Any], asked: str | None) -> Export | None:
+    """A file's only value, if it is a table as pandas writes one. Its index is kept unless it only counts the rows."""
+    if len(values) != 1 or not isinstance(value := values[0], dict):
+        return None
     index, rows = _split_frame(value) or _nested_frame(value, asked) or ([], [])
-    if list(map(str, index)) == list(map(str, range(len(rows)))):
-        return rows
-    return [with_context(row, {"index": key}) for key, row in zip(index, rows, strict=True)]
+    if list(map(str, index)) != list(map(str, range(len(rows)))):
+        rows = [with_context(row, {"index": key}) for key, row in zip(index, rows, strict=True)]
+    return Export("pandas' JSON", lambda *_: iter(rows)) if rows else None
 
 
 def _split_frame(value: Record) -> Frame | None:

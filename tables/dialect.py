@@ -51,9 +51,9 @@ def head(source: Source, dialect: Dialect, after: int) -> list[Row]:
     with suppress(ECMAGError):
         for number, cells in read_records(source, dialect, after, Log(source.name)):
             rows += [Row(number, cells)] if filled_width(cells) else []
-            characters += len(",".join(cells)) + 1
-            if characters > _HEAD_CHARACTERS and len(rows) > 1:
+            if characters > _HEAD_CHARACTERS:
                 break
+            characters += len(",".join(cells)) + 1
     return rows
 
 

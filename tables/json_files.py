@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from ecmag.tables.data_frames import data_frame_rows
+from ecmag.tables.data_frames import find_data_frame
 from ecmag.tables.exports import Export, Record, Tally, find_export
 from ecmag.tables.json_values import json_values
-from ecmag.tables.nesting import dig
 from ecmag.tables.notices import Log, NoCommentsError
 from ecmag.tables.source import Source
 from ecmag.tables.table import Rows, Table
@@ -16,7 +15,6 @@ from ecmag.tables.wrappers import find_wrapper
 
 MAX_KEYS = 1000
 _FIRST_VALUES = 50  # each may be a whole page of comments
-_STATUS_KEYS = {"status", "code", "success", "error"}
 
 
 def read_json(source: Source) -> Table:
@@ -24,7 +22,7 @@ def read_json(source: Source) -> Table:
     log, values = source.log, json_values(source)
     log.unit = "record"
     head = list(islice(values, _FIRST_VALUES))
-    export = find_export(head) or _lone_value(head, source) or find_wrapper(head, source)
+    export = find_export(head) or find_data_frame(head, source.options.text_column) or find_wrapper(head, source)
     keys: Record = {}
     tally: Tally = Counter()
     for number, record in _records(chain(head, values), export, tally, log):
@@ -48,23 +46,15 @@ def read_json(source: Source) -> Table:
     return Table(log, format, list(keys), rows, asked, export.date if export.date in keys else None)
 
 
-def _lone_value(values: list[Any], source: Source) -> Export | None:
-    """A file's only value may be a server's refusal, or a table of pandas'."""
-    if len(values) != 1 or not isinstance(value := values[0], dict):
-        return None
-    is_bare = "id" not in value and not any(isinstance(cell, dict | list) and cell for cell in value.values())
-    if dig(value, ("error", "code")) or (is_bare and "message" in value and value.keys() & _STATUS_KEYS):
-        raise NoCommentsError(f"{source.name} holds no comments, only a server's answer: {value!r:.200}")
-    rows = data_frame_rows(value, source.options.text_column)
-    return Export("pandas' JSON", lambda *_: iter(rows)) if rows else None
-
-
 def _records(values: Iterable[Any], export: Export, tally: Tally, log: Log) -> Iterator[tuple[int, Record]]:
     """Numbered records. A bare string is a comment."""
     for number, value in enumerate(_unpacked(values, export, tally, log) if export.unpack else values, 1):
-        if type(value) is not dict and not isinstance(value, str | None):
+        if type(value) is dict:
+            yield number, value
+        elif isinstance(value, str | None):
+            yield number, {"text": value}
+        else:
             raise log.error(number, f'expected a record such as {{"text": "..."}}, got {value!r:.40}.')
-        yield number, value if type(value) is dict else {"text": value}
 
 
 def _unpacked(values: Iterable[Any], export: Export, tally: Tally, log: Log) -> Iterator[Any]:

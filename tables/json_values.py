@@ -58,8 +58,8 @@ def json_values(source: Source) -> Iterator[Any]:
                 if source.peek(1, at=MAX_DOCUMENT_BYTES):
                     raise error(_TOO_LARGE) from fault
                 buffer, has_more = buffer + text.read(), False
-            except (RecursionError, ValueError) as fault:
-                raise error("a value is nested too deeply, or a number is too long. Remove it.") from fault
+            except (MemoryError, RecursionError, ValueError) as fault:
+                raise error("a value is too large or nested too deeply. Split or remove it.") from fault
     if depth:
         raise error("this is not valid JSON, as its brackets do not match. Is the file cut short?")
 

@@ -21,7 +21,7 @@ FORMATS = "CSV, TSV, xlsx, JSON, JSON Lines, Parquet, plain text or a WhatsApp c
 _START_BYTES = 2048
 _JSON_START = re.compile(r'\s*(\{\s*"(?:[^"\\]|\\.)*"\s*:|\[\s*(\{\s*["}]|"(?:[^"\\]|\\.)*"\s*[,\]]|\]\s*$))')
 _DOCUMENT = re.compile(r"(\s*<!--[^>]*>)*\s*(%PDF-|%!PS|\{\\rtf|<\?xml|<svg\b|<!doctype|<html\b)", re.IGNORECASE)
-_NOT_IN_TEXT = re.compile(r"\0{4}|\ufffd.*[\0-\x08]|[\0-\x08].*\ufffd.", re.DOTALL)
+_NOT_IN_TEXT = re.compile(r"\0{4}|\ufffd{32}|\ufffd.*[\0-\x08]|[\0-\x08].*\ufffd.", re.DOTALL)
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 import csv
 from collections import deque
 from collections.abc import Iterator
-from typing import NamedTuple, TextIO
+from typing import Any, NamedTuple, TextIO
 
 from ecmag.tables.cells import MAX_CELL_LENGTH, TOO_LONG, kind_of
 from ecmag.tables.notices import Log
@@ -23,6 +23,11 @@ class Dialect(NamedTuple):
     quoted: bool = True
     spaced: bool = False  # a space follows each delimiter
 
+    def split(self, lines: Iterator[str]) -> Iterator[list[str]]:
+        """The records in these lines, in which a backslash escapes."""
+        style: Any = {"delimiter": self.delimiter, "quotechar": '"' if self.quoted else None, "escapechar": "\\"}
+        return csv.reader(lines, skipinitialspace=self.spaced, strict=True, **style)
+
 
 def read_records(source: Source, dialect: Dialect, after: int, log: Log) -> Iterator[tuple[int, list[str]]]:
     """The records past line `after`: each one's first line number, and its cells."""
@@ -39,14 +44,13 @@ def read_records(source: Source, dialect: Dialect, after: int, log: Log) -> Iter
             taken.append(line)
             yield _escaped(line) if "\r" in line or "\\" in line else line
 
-    style = {"delimiter": dialect.delimiter, "skipinitialspace": dialect.spaced, "escapechar": "\\", "strict": True}
     with source.text(newline=dialect.newline) as text:
         while number <= after and next(lines(text), None):
             number += 1
             taken.clear()
         while True:
             try:
-                for cells in csv.reader(lines(text), quotechar='"' if dialect.quoted else None, **style):
+                for cells in dialect.split(lines(text)):
                     if len(taken) > 1 and _are_rows(taken, dialect.delimiter, cells):
                         log.add_row(number, "suspect", _SWALLOWED)
                     yield number, cells

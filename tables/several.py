@@ -10,6 +10,7 @@ from ecmag.tables.source import JSON_SUFFIXES, TABLE_SUFFIXES, format_suffix
 from ecmag.tables.table import Chunk, Table
 
 _SUFFIXES = (*TABLE_SUFFIXES, *JSON_SUFFIXES, ".txt", ".xlsx", ".xls", ".parquet")
+_FILES_DESCRIBED = 10
 
 
 def files_in(folder: Path, log: Log) -> list[Path]:
@@ -31,7 +32,7 @@ class Several(Table):
     """Each file keeps its own columns, and its own column of comments. A first column names the file."""
 
     def __init__(self, tables: Sequence[Table], log: Log) -> None:
-        self.tables = tables
+        self.tables, self._by_name = tables, {table.name: table for table in tables}
         names = list(dict.fromkeys(name for table in tables for name in distinct_names(table.columns)))
         file = "file"
         while file in map(str.casefold, names):
@@ -54,10 +55,15 @@ class Several(Table):
 
     @property
     def notices(self) -> list[Notice]:
-        """What was read in all, then each file's notices."""
+        """What was read in all, then each file's notices. Of many files, those that were read alike go unnamed."""
         rows = "" if self.rows is None else f", {plural(self.rows, 'row')}"
-        own = (notice for table in self.tables for notice in table.notices)
-        return [Notice("read", f"Read {self.format}{rows}."), *self.log, *own]
+        notices, seen = [Notice("read", f"Read {self.format}{rows}."), *self.log], set()
+        for table in self.tables:
+            read, *others = table.notices
+            manner = (table.format, table.sheet, table.fields[table.text_index], read.advice)
+            notices += [read, *others] if len(self.tables) <= _FILES_DESCRIBED or manner not in seen else others
+            seen.add(manner)
+        return notices
 
     def chunks(self, *, size: int = 512) -> Iterator[Chunk]:
         """Each file's rows in turn. A column that a file lacks is empty."""
@@ -73,6 +79,6 @@ class Several(Table):
 
     def comments(self, chunk: Chunk) -> Sequence[str]:
         """As the rows' own file gives them."""
-        table = next(table for table in self.tables if table.name == chunk.columns[0][0])
+        table = self._by_name[chunk.columns[0][0]]
         cells = dict(zip(self.columns, chunk.columns, strict=True))
         return table.comments(Chunk(chunk.numbers, [cells[name] for name in distinct_names(table.columns)]))

@@ -105,8 +105,8 @@ class Table:
             numbers, records = zip(*block, strict=True)
             chunk.numbers.extend(numbers)
             for column, cells in zip(chunk.columns, zip(*records, strict=True), strict=True):
-                cells, length = checked(cells, numbers, self.log)
-                column += cells
+                whole, length = checked(cells, numbers, self.log)
+                column += whole
                 characters += length + _CELL_OVERHEAD * len(cells)
             count += len(block)
             if len(chunk.numbers) >= size or characters >= CHUNK_CHARACTERS:

@@ -15,7 +15,7 @@ from typing import Any
 
 from ecmag.errors import ECMAGError
 from ecmag.tables.atomic import atomic_output, naming
-from ecmag.tables.cells import NUMBER, Column, as_text, to_json
+from ecmag.tables.cells import NUMBER, Column, Sheets, as_text, to_json
 from ecmag.tables.columns import distinct_names
 from ecmag.tables.destinations import check_output
 from ecmag.tables.notices import Notice, plural
@@ -28,7 +28,6 @@ BINARY_SUFFIXES = (".xlsx", ".parquet")
 _FORMULA_STARTS = frozenset("=+-@")
 
 Destination = PathLike | None
-Sheets = Mapping[str, Sequence[Sequence[Any]]]  # more for a workbook: their rows, by name
 
 
 def check_destination(destination: Destination, table: Table, *, force: bool = False) -> None:
@@ -54,7 +53,7 @@ def write_table(
     """Write chunks of the table's columns, then the added ones; with no destination, as CSV to standard output."""
     names, suffix = [*table.columns, *added], format_suffix(destination or "")
     delimited = _Delimited("\t" if suffix == ".tsv" else ",", verbatim)
-    with_header = chain([[[name] for name in names]], chunks)
+    with_header: Iterable[list[Column]] = chain([[[name] for name in names]], chunks)
     if destination is None:
         table.count()  # what is printed cannot be taken back, so any faulty row is found first
         with naming("standard output"):

@@ -39,7 +39,8 @@ def read_xlsx(source: Source) -> Table:
         sheets = [Sheet(replace(source, options=options, log=Log(source.name)), book, package, name) for name in names]
     if not (sheets := [sheet for sheet in sheets if sheet.head]):
         raise NoCommentsError(f"{source.name} has nothing in {quoted(names)}.")
-    sheet, *rivals = [sheet for sheet in sheets if len(sheets) > 1 and sheet.has_comments()] or sheets
+    named = [sheet for sheet in sheets if len(sheets) > 1 and sheet.has_comments()]
+    sheet, *rivals = named or [sheet for sheet in sheets if sheet.width > 1] or sheets  # notes have one column
     if rivals:
         choices = [sheet.name for sheet in [sheet, *rivals]]
         problem = f"{source.name}: more than one sheet could hold the comments ({quoted(choices)})."

@@ -33,13 +33,14 @@ class Sheet:
         corners += [(number - 1, index) for number, row in self.typed.items() for index in row]
         places, columns = zip(*corners or [(-1, 0)], strict=True)
         self.left, self.right, self.height = min(columns), max(columns) + 1, max(places) + 1
+        self.width = self.right - self.left
         rows = islice(self._rows(source.options.skip_rows or 0, {}), SAMPLE_ROWS)
         self.head = [Row(number, texts) for number, cells in rows if filled_width(texts := as_texts(cells))]
 
     def table(self) -> Table:
         """The sheet's table. A group's name, merged down over its rows, is given to each; a comment counts once."""
         source, start = self.source, find_start(self.head, self.source.options)
-        layout = corpus_layout(self.head) if self.right - self.left == 2 else None
+        layout = corpus_layout(self.head) if self.width == 2 else None
         layout = layout or (table_layout(start, source) if start else one_column_layout(self.head, source))
         merged: dict[int, list[int]] = defaultdict(list)
         rows = partial(self._rows, layout.after, merged)
@@ -67,13 +68,14 @@ class Sheet:
     def _rows(self, after: int, merged: dict[int, list[int]]) -> Rows:
         """The rows that hold anything. `merged` has, by a row's number, the cells that are as in the row above."""
         rows = chain(self.sheet.iter_rows(preserve_errors=True, empty_as_none=True), repeat([]))
-        margin, above = [None] * (self.sheet.start or (0, 0))[1], []
+        margin = [None] * (self.sheet.start or (0, 0))[1]
+        above: list[Any] = []
         for number, row in enumerate(islice(rows, after, self.height), after + 1):
-            cells = margin + row + [None] * (self.right - len(margin) - len(row))
+            cells = row if len(row) == self.right else [*margin, *row, *[None] * self.right][: self.right]
             if number in self.typed or number in self.digits:
                 self._restore(number, cells)
             cells = [cell if type(cell) is str or cell is None else _value(cell) for cell in cells[self.left :]]
-            is_blank = cells.count(None) + cells.count("") == len(cells)
+            is_blank = not any(cells) and all(cell in (None, "") for cell in cells)
             for place in merged.get(number, ()):
                 cells[place] = above[place]
             above = cells

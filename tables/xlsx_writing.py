@@ -6,7 +6,7 @@ XlsxWriter makes the workbook, but not its rows: it would take twice as long ove
 import io
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from html import escape
@@ -18,7 +18,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from xlsxwriter import Workbook
 
 from ecmag.errors import ECMAGError
-from ecmag.tables.cells import Column, as_text
+from ecmag.tables.cells import Column, Sheets, as_text
 from ecmag.tables.destinations import WORKBOOK_MARK
 from ecmag.tables.spelling import spell_rows
 
@@ -40,30 +40,26 @@ def check_sheet_size(rows: int, columns: int) -> None:
             raise ECMAGError(f"A sheet holds {most:,} {unit}, and the output has {count:,}. Write .csv or .parquet.")
 
 
-def write_xlsx(
-    path: Path, width: int, chunks: Iterable[list[Column]], others: Mapping[str, Sequence[Sequence[Any]]]
-) -> None:
+def write_xlsx(path: Path, width: int, chunks: Iterable[list[Column]], others: Sheets) -> None:
     """Write the chunks as the first sheet, and then the rows of any others."""
-    with (
-        ZipFile(_empty_workbook(["Comments", *others])) as empty,
-        ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as book,
-    ):
+    sheets = [(width, chunks)]
+    sheets += [(max(map(len, rows)), [list(zip_longest(*rows))]) for rows in others.values()]
+    parts = {f"xl/worksheets/sheet{number}.xml": sheet for number, sheet in enumerate(sheets, 1)}
+    with _empty_workbook(["Comments", *others]) as empty, ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as book:
         book.comment = WORKBOOK_MARK
-        sheets = [(width, chunks), *((max(map(len, rows)), [list(zip_longest(*rows))]) for rows in others.values())]
-        parts = {f"xl/worksheets/sheet{number}.xml": sheet for number, sheet in enumerate(sheets, 1)}
         for name in empty.namelist():
             with book.open(name, "w") as part:
                 part.writelines(_filled(empty.read(name), *parts[name]) if name in parts else [empty.read(name)])
 
 
-def _empty_workbook(names: Sequence[str]) -> io.BytesIO:
+def _empty_workbook(names: Sequence[str]) -> ZipFile:
     with Workbook(file := io.BytesIO(), {"in_memory": True}) as book:
         for sheet in map(book.add_worksheet, names):
             sheet.freeze_panes(1, 0)
             sheet.set_column(0, MAX_COLUMNS - 1, 18)
             for place, code in enumerate(_STYLES.values()):  # styles are numbered from 1, as they are used
                 sheet.write_blank(0, place, None, book.add_format({"num_format": code}))
-    return file
+    return ZipFile(file)
 
 
 def _filled(sheet: bytes, width: int, chunks: Iterable[list[Column]]) -> Iterable[bytes]:
@@ -96,18 +92,13 @@ def _text_cell(text: str) -> str:
 
 def _cell(value: Any) -> str:
     """A cell's XML. What Excel would change is written as text: it rounds a long id, and has no time zones."""
-    match value:
-        case None:
-            return "<c/>"
-        case bool():
-            return f'<c t="b"><v>{value:d}</v></c>'
-        case int() if abs(value) <= _MAX_EXACT_INTEGER:
-            return f"<c><v>{value}</v></c>"
-        case float() if math.isfinite(value):
-            return f"<c><v>{value}</v></c>"
-        case date() | time() | timedelta() if (span := _since_day_zero(value)) is not None:
-            style = next(style for style, kind in enumerate(_STYLES, 1) if isinstance(value, kind))
-            return f'<c s="{style}"><v>{span / timedelta(days=1)}</v></c>'
+    if (type(value) is int and abs(value) <= _MAX_EXACT_INTEGER) or (isinstance(value, float) and math.isfinite(value)):
+        return f"<c><v>{value}</v></c>"
+    if type(value) is bool:
+        return f'<c t="b"><v>{value:d}</v></c>'
+    if isinstance(value, date | time | timedelta) and (span := _since_day_zero(value)) is not None:
+        style = next(style for style, kind in enumerate(_STYLES, 1) if isinstance(value, kind))
+        return f'<c s="{style}"><v>{span / timedelta(days=1)}</v></c>'
     return _text_cell(as_text(value))
 
 

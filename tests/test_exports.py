@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pandas as pd
 import pytest
 
+from ecmag.errors import ECMAGError
 from ecmag.tables import UnclearError, open_table
 
 from .files import comments, read, said
@@ -84,6 +85,8 @@ TWO = [{"body": "aama"}, {"body": "illa"}]
         lines({"message": "Done", "items": TWO[:1]}, {"message": "Done", "items": TWO[1:]}),
         lines({"data": {"edges": [{"node": record} for record in TWO]}}),
         lines({"id": 1, "text": "New trailer out", "comments": TWO}),
+        lines({"id": "7", "message": "New menu", "comments": {"data": TWO}}),
+        lines({"response": "Fetched all", "result": [{"said": "aama"}, {"said": "illa"}]}),
         lines({"videos": [{"title": "Leo", "comments": ["aama"]}, {"title": "Jailer", "comments": ["illa"]}]}),
     ],
 )
@@ -113,8 +116,25 @@ def test_pandas_keeps_an_index_that_means_something(save, orient):
     assert read(save(frame.to_json(orient=orient), "a.json")) == rows
 
 
+@pytest.mark.parametrize("rest", [{"data": []}, {"id": "r7", "data": {"comments": []}}, {"status": 200}])
+def test_an_answer_with_no_comments_is_not_scored_itself(save, rest):
+    with pytest.raises(ECMAGError, match="holds no comments"):
+        comments(save(lines({"message": "Done", **rest}), "a.json"))
+
+
+def test_a_text_beside_a_list_of_texts_gets_a_question(save):
+    orders = [{"said": said, "items": [{"text": "dosa"}]} for said in ("uppu jaasthi", "vegam illa")]
+    with pytest.raises(UnclearError, match=r"'data\.items\.text', 'data\.said'"):
+        comments(save(lines({"data": orders}), "a.json"))
+
+
+def test_a_name_means_the_record_s_own_field_before_a_nested_one(save):
+    records = [{"quoted": {"text": "sari"}, "text": text} for text in ("aama", "illa")]
+    assert comments(save(lines({"data": records}), "a.json"), text_column="text") == ["aama", "illa"]
+
+
 def test_several_lists_get_a_question(save):
-    with pytest.raises(UnclearError, match="'Leo.body', 'Jailer.body'"):
+    with pytest.raises(UnclearError, match=r"'Leo\.body', 'Jailer\.body'"):
         comments(save(lines({"Leo": TWO, "Jailer": TWO}), "a.json"))
 
 

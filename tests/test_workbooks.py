@@ -59,6 +59,10 @@ def test_a_sheet_of_counts_is_no_rival(save):
     assert comments(save(workbook(Sums=[["label", "comments"], ["good", 3]], Rows=[["review"], ["aama"]]))) == ["aama"]
 
 
+def test_a_sheet_of_notes_is_no_rival(save):
+    assert comments(save(workbook(Notes=[["Read me"]], Form=[["No", "Eppadi?"], [1, "aama"]]))) == ["aama"]
+
+
 def test_a_stray_cell_far_down_is_kept(save):
     rows = read(save(workbook(a=[["text"], *[["aama"]] * 300, ["illa", None, "note"]])))
     assert (len(rows), rows[-1]) == (302, ["illa", None, "note"])
