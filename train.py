@@ -13,10 +13,11 @@ from ecmag.inference.classifier import Classifier
 from ecmag.training.arguments import ModelArguments, RunArguments
 from ecmag.training.corpus import Corpus, Examples, load_corpus
 from ecmag.training.label_sets import shared_labels
+from ecmag.training.planning import choose_method, known_labels, labels_for_language
 from ecmag.training.recipes import parse_arguments
 from ecmag.training.reporting import announce, push, report, write_card
 from ecmag.training.run_folder import RunFolder
-from ecmag.training.starting_point import build_model, build_tokenizer, choose_method, known_labels
+from ecmag.training.starting_point import build_model, build_tokenizer
 from ecmag.training.stepping import train_in_steps
 from ecmag.training.teaching import train_anchored
 from ecmag.training.verdict import Verdict, answers_of, score_names
@@ -33,6 +34,7 @@ def train(argv: Sequence[str], examples: Examples | None = None) -> None:
     with args.main_process_first():
         known = known_labels(start)
         corpus, labels = load_corpus(data_args, seed=args.seed, with_test=args.do_predict, known=known, given=examples)
+    labels = labels_for_language(start, corpus, labels)
     args.method = choose_method(start, args.method, has_new_labels=labels != known, comments=len(corpus["train"]))
     has_rival = bool(shared_labels(labels, known))
     folder = RunFolder(model_args, args, corpus)

@@ -123,6 +123,12 @@ def test_a_further_label_leaves_the_models_own_as_they_were(teach):
     assert answers(folder, texts) == ["positive", "negative", "spam"]
 
 
+def test_a_language_that_the_model_lacks_gets_its_sentiments(teach):
+    words = {"positive": ["mujhe bahut pasand aaya hai"], "negative": ["mujhe bilkul bekaar laga hai"]}
+    folder = teach(comments(words))
+    assert answers(folder, [text for text, _ in comments(words, ["yeh gaana"])]) == ["positive", "negative"]
+
+
 def test_new_labels_drops_the_models_others(teach):
     assert Classifier(teach(comments(CLEAR), "--new-labels")).labels == ["positive", "negative"]
 
@@ -188,6 +194,10 @@ def test_a_setting_of_gradient_steps_asks_for_them(flags, method):
 def test_a_mistyped_label_is_not_taken_for_a_new_task(slip):
     with pytest.raises(ECMAGError, match="slip for 'positive'"):
         choose_labels(["positive", "negative"] * 10 + [slip], FIVE)
+
+
+def test_a_rare_label_of_a_new_set_is_no_slip():
+    assert choose_labels(["music", "acting"] * 10 + ["other"], FIVE) == ["acting", "music", "other"]
 
 
 def test_labels_that_differ_in_capitals_are_one():

@@ -10,7 +10,7 @@ from ecmag.tables.labels import LABELS, canonical_labels, match_labels
 from ecmag.tables.notices import plural
 
 MAX_LABELS = 1000
-# A label that resembles one of the model's, on no more than this share of the comments, is a slip of the hand.
+# Where all but this share of the comments have the model's labels, a label that resembles one is a slip of the hand.
 SLIP_SHARE, SLIP_LIKENESS = 0.05, 0.8
 
 
@@ -27,8 +27,9 @@ def choose_labels(names: Sequence[str], known: Sequence[str]) -> list[str]:
     strangers = unknown_labels(names, known)
     if not strangers:
         return list(known)
+    are_few = sum(counts[name] for name in strangers) <= max(1, SLIP_SHARE * len(names))
     for name in strangers:
-        if counts[name] <= max(1, SLIP_SHARE * len(names)) and (meant := _resembled(name, known)):
+        if are_few and (meant := _resembled(name, known)):
             raise ECMAGError(
                 f"The label {name!r:.40}, on {plural(counts[name], 'comment')}, looks like a slip for {meant!r}. "
                 "Correct it or, if it is meant, add --new-labels."

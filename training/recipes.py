@@ -10,7 +10,7 @@ from transformers import HfArgumentParser
 
 from ecmag.errors import ECMAGError
 from ecmag.training.arguments import RUN_DEFAULTS, DataArguments, ModelArguments, RunArguments
-from ecmag.training.starting_point import is_ecmag_checkpoint
+from ecmag.training.planning import is_ecmag_checkpoint
 
 RECIPES = Path(__file__).parents[1] / "recipes"
 _FILE_FLAGS = ("train_file", "validation_file", "test_file")

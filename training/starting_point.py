@@ -4,56 +4,21 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from transformers import PreTrainedConfig
-
-from ecmag.auto import ECMAGConfig, ECMAGForSequenceClassification, ECMAGTokenizer
-from ecmag.checkpoints.bundled import is_bundled
-from ecmag.checkpoints.loading import load_config, load_model, load_tokenizer, quiet
+from ecmag.auto import ECMAGForSequenceClassification, ECMAGTokenizer
+from ecmag.checkpoints.loading import load_model, load_tokenizer, quiet
 from ecmag.checkpoints.locating import resolve_checkpoint, split_revision
 from ecmag.errors import ECMAGError
 from ecmag.inference.language import languages_of
 from ecmag.training.arguments import ModelArguments
 from ecmag.training.google import add_google_transliterations
 from ecmag.training.low_rank import add_low_rank
+from ecmag.training.planning import is_ecmag_checkpoint, known_labels
 from ecmag.training.relabelling import relabel
 from ecmag.transformer_encoder import longest_input
 
 ARCHITECTURE = ("encoder_layers", "branches", "filter_sizes", "num_filters", "gru_hidden_size", "dropout")
 # Low-rank updates start from nothing, and need about ten times the rate of the layers themselves.
 LOW_RANK_RATE = 3e-4
-# The anchored fit keeps every comment's n-grams in memory, and leaves a transformer's branches as they are.
-MOST_ANCHORED = {"ngram": 50_000, "transformer": 2000}
-
-
-def is_ecmag_checkpoint(name: str) -> bool:
-    """Whether a name stands for an ECMAG model, not a bare encoder."""
-    if is_bundled(name):
-        return True
-    path, revision = split_revision(name)
-    config = PreTrainedConfig.get_config_dict(path, revision=revision)[0]
-    if not config:
-        raise ECMAGError(f"{name} has no config.json. Name an encoder, an ECMAG checkpoint or a bundled model.")
-    return config.get("model_type") == ECMAGConfig.model_type
-
-
-def known_labels(name: str) -> list[str]:
-    """The labels that a starting model chooses among. A bare encoder has none."""
-    if not is_ecmag_checkpoint(name):
-        return []
-    config = load_config(resolve_checkpoint(name))
-    return config.labels if config.chooses_one_label else []
-
-
-def choose_method(name: str, asked: str | None, *, has_new_labels: bool, comments: int) -> str:
-    """The anchored fit where it has something to hold on to, unless the comments are enough to move every layer."""
-    if not is_ecmag_checkpoint(name):
-        if asked == "anchored":
-            raise ECMAGError(f"--method anchored needs a trained ECMAG model, and {name} is a bare encoder.")
-        return "steps"
-    encoder_type = load_config(resolve_checkpoint(name)).encoder_type
-    # A transformer's branches keep little but sentiment, so other labels need them trained.
-    suits = comments <= MOST_ANCHORED[encoder_type] and not (has_new_labels and encoder_type == "transformer")
-    return asked or ("anchored" if suits else "steps")
 
 
 def build_model(
