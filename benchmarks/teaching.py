@@ -49,6 +49,13 @@ def own_label_tasks(data: DataFolder, draft: Path) -> Iterator[Task]:
     yield Task("`small`, FIRE Malayalam's labels", "small", pool, test, real[~real.source.str.endswith("malayalam")])
 
 
+def subset_task(data: DataFolder) -> Task:
+    """Three labels of the five. Its `others` are the test comments with all five."""
+    dev, test = (data.fire("malayalam", split) for split in ("dev", "test"))
+    pool, three = (rows[rows.label.isin(["positive", "negative", "neutral"])] for rows in (dev, test))
+    return Task("`fire-malayalam`, three of its labels", "fire-malayalam", pool, three, test)
+
+
 def new_label_tasks(data: DataFolder) -> Iterator[Task]:
     """Labels that no bundled model has."""
     emotions = pd.read_parquet(data.path / "labelled" / "goemotions.parquet").rename(columns={"emotions": "label"})
@@ -119,7 +126,7 @@ def chosen_rows(tasks: list[Task], scratch: Path) -> None:
             file.to_parquet(scratch / "file.parquet")
             for way, flag in {"random": "--random", "chosen": f"--model={task.start}"}.items():
                 run("sample", scratch / "file.parquet", flag, "-o", scratch / "sample.parquet", "--force")
-                rows = task.pool.loc[pd.read_parquet(scratch / "sample.parquet").id]
+                rows = task.pool.loc[pd.read_parquet(scratch / "sample.parquet").id.astype(int)]
                 gains[way].append(f1(teach(task, rows, scratch)[0], task.test) - before)
         wins = np.greater(gains["chosen"], gains["random"]).sum()
         print(f"| {task.name} | {spread(gains['random'])} | {spread(gains['chosen'])} | {wins} of 5 |", flush=True)
@@ -148,10 +155,11 @@ def main() -> None:
     args = parser.parse_args()
     if not (args.draft / "config.json").exists():
         make_draft(args.data, LEFT_OUT, args.draft)
+    own = list(own_label_tasks(args.data, args.draft))
+    tasks = {"own": [*own, subset_task(args.data)], "chosen": own, "new": list(new_label_tasks(args.data))}
     for name in args.tables:
-        tasks = new_label_tasks(args.data) if name == "new" else own_label_tasks(args.data, args.draft)
         with TemporaryDirectory() as scratch:
-            tables[name](list(tasks), Path(scratch))
+            tables[name](tasks[name], Path(scratch))
         print()
 
 
