@@ -85,7 +85,8 @@ def guess_text_column(names: Sequence[str], samples: Sequence[Sequence[str]], *,
     ]
     hinted = [place for place in worded if hints_at_text(names[place])]
     prose = [place for place in worded if _is_prose(samples[place])]
-    found = named or hinted or prose or worded or usual
+    varied = [place for place in hinted if len(set(samples[place])) > 1 or not prose]  # not "checked" on each row
+    found = named or varied or prose or worded or usual
     chosen = _the_one(names, found, "no column holds free text", flag="--text-column", file=file)
     return chosen, sorted({*hinted, *(prose if named or hinted else worded)} - {chosen})
 

@@ -280,6 +280,13 @@ def test_the_only_column_of_free_text_is_read_and_named(save, content, column):
     assert f"column {column!r}" in said(save(content))
 
 
+def test_a_remark_that_is_the_same_on_each_row_is_not_the_comments(save):
+    assert comments(save("id,Eppadi?,remarks\n1,uppu jaasthi,seen\n2,sari illa,seen\n")) == [
+        "uppu jaasthi",
+        "sari illa",
+    ]
+
+
 @pytest.mark.parametrize("first", ["Name,Verdict", "sl,enna sonnanga", "0,1"])
 def test_a_column_s_number_leaves_the_header_a_header(save, first):
     assert read(save(f"{first}\n5,kadai paathen\n"), text_column="2") == [first.split(","), ["5", "kadai paathen"]]
