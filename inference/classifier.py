@@ -78,9 +78,11 @@ class Classifier:
         """One prediction for each comment, in order."""
         scores = self.score(texts)
         labels = map(self.labels.__getitem__, scores.probabilities.argmax(1).tolist())
-        # Rows made one at a time, since a list for each would set off Python's garbage collector.
-        rows = zip(*scores.probabilities.T.tolist(), strict=True)
-        by_label = map(dict, map(zip, repeat(self.labels), rows))
+        # Filled a label at a time, which is twice as quick as making each comment's in one go.
+        by_label: list[dict[str, float]] = [{} for _ in range(len(scores.probabilities))]
+        for label, column in zip(self.labels, scores.probabilities.T.tolist(), strict=True):
+            for probabilities, probability in zip(by_label, column, strict=True):
+                probabilities[label] = probability
         confidences, languages = scores.probabilities.max(1).tolist(), scores.languages or repeat(None)
         return list(map(Prediction._make, zip(labels, confidences, by_label, languages, strict=False)))
 

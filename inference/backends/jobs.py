@@ -1,6 +1,7 @@
 """Running the network on other threads while this one spells the next comments."""
 
 import sys
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -34,10 +35,14 @@ class Jobs:
 
 
 class ThreadedJobs(Jobs):
-    """Its threads last for one call, so none is missing after a fork."""
+    """The calling thread is one of the `threads`, and takes jobs while it waits, so that each has a core to itself.
+
+    The others last for one call, so none is missing after a fork.
+    """
 
     def __init__(self, threads: int) -> None:
-        self._threads, self._pool = threads, ThreadPoolExecutor(threads)
+        self._threads, self._pool = threads, ThreadPoolExecutor(max(threads - 1, 1))
+        self._queue: deque[tuple[Callable[[], Any], Future[Any]]] = deque()
         self._embeddings: list[Future[Any]] = []
         self._usual_switch = sys.getswitchinterval()
         sys.setswitchinterval(min(self._usual_switch, SWITCH_SECONDS))
@@ -47,24 +52,49 @@ class ThreadedJobs(Jobs):
 
     def embed(self, job: Callable[[], None]) -> None:
         unfinished = [future for future in self._embeddings if not future.done() or future.exception()]
-        self._embeddings = [*unfinished, self._pool.submit(job)]
+        self._embeddings = [*unfinished, self._submit(job)]
 
     def read(self, job: Callable[[], Item]) -> Callable[[], Item]:
-        def after(embeddings: list[Future[Any]]) -> Item:
-            _wait_for(embeddings)  # jobs begin in order, so these have all begun
+        embeddings = self._embeddings
+
+        def after_embeddings() -> Item:
+            for embedding in embeddings:
+                embedding.result()  # jobs begin in order, so it has begun
             return job()
 
-        return self._pool.submit(after, self._embeddings).result
+        future = self._submit(after_embeddings)
+        return lambda: self._work_until(future)
 
     def wait_for_words(self) -> None:
-        _wait_for(self._embeddings)
+        for embedding in self._embeddings:
+            self._work_until(embedding)
 
     def close(self) -> None:
         # A call that began during another found the short interval, and must not put that back.
         sys.setswitchinterval(max(self._usual_switch, sys.getswitchinterval()))
+        self._queue.clear()
+        # After Ctrl-C, another thread may be waiting for words that this one had begun.
+        for embedding in self._embeddings:
+            embedding.cancel()
         self._pool.shutdown(cancel_futures=True)
 
+    def _submit(self, job: Callable[[], Item]) -> Future[Item]:
+        future = Future[Item]()
+        self._queue.append((job, future))
+        self._pool.submit(self._do_next)
+        return future
 
-def _wait_for(futures: list[Future[Any]]) -> None:
-    for future in futures:
-        future.result()
+    def _work_until(self, future: Future[Item]) -> Item:
+        while self._queue and not future.done():
+            self._do_next()
+        return future.result()
+
+    def _do_next(self) -> None:
+        try:
+            job, future = self._queue.popleft()
+        except IndexError:
+            return  # other threads took them all
+        try:
+            future.set_result(job())
+        except Exception as error:
+            future.set_exception(error)
