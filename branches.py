@@ -66,21 +66,26 @@ class MHGRU(nn.Module):
     def _attend(self, states: Tensor, mask: Mask) -> Tensor:
         batch, length, _ = states.shape
         # ONNX Runtime adds a dense layer's bias for free only to a flat list of vectors.
-        heads = self.query_key_value(states.flatten(0, 1)).view(batch, length, 3, self.heads, self.head_size)
-        query, key, value = heads.permute(2, 0, 3, 1, 4).unbind()
+        heads = self.query_key_value(states.flatten(0, 1)).view(batch, length, 3 * self.heads, self.head_size)
+        query, key, value = heads.transpose(1, 2).split(self.heads, 1)
         penalties = None if mask is None else torch.where(mask, 0, -torch.inf).to(query.dtype)[:, None, None]
-        attended = nn.functional.scaled_dot_product_attention(query, key, value, attn_mask=penalties)
-        return self.projection(attended.transpose(1, 2).reshape(batch * length, -1)).view(batch, length, -1)
+        attended = nn.functional.scaled_dot_product_attention(query, key, value, penalties, scale=self.head_size**-0.5)
+        return self.projection(attended.transpose(1, 2).reshape(-1, self.heads * self.head_size)).view(
+            batch, length, -1
+        )
 
     def _attend_in_blocks(self, states: Tensor, mask: Mask) -> Tensor:
         batch, length, width = states.shape
         size = traced_length(states).clamp(max=self.window)
-        spare = (size - length % size) % size
-        blocks = nn.functional.pad(states, (0, 0, 0, spare)).reshape(-1, size, width)
-        real = states.new_ones(batch, length).bool() if mask is None else mask
-        # A block of padding alone must still have something to attend to.
-        masks = nn.functional.pad(real, (0, spare)).reshape(-1, size) | (torch.arange(size, device=real.device) == 0)
-        return self._attend(blocks, masks).reshape(batch, length + spare, -1)[:, :length]
+        places = torch.arange(length + (size - length % size) % size, device=states.device)
+        # Copies of the last word fill the last block, and count as padding.
+        sources, is_real = places.clamp(max=length - 1), places < length
+        is_real = is_real.expand(batch, -1) if mask is None else is_real & mask[:, sources]
+        masks = is_real.reshape(-1, size)
+        if mask is not None:  # a block of padding alone must still have something to attend to
+            masks = masks | (places[:size] == 0)
+        attended = self._attend(states[:, sources].reshape(-1, size, width), masks)
+        return attended.reshape(batch, places.shape[0], -1)[:, :length]
 
 
 class NgramBranch(nn.Module):

@@ -93,7 +93,7 @@ class NgramEncoder(nn.Module):
 
     def arrange(self, vectors: Tensor, keys: Tensor, rows: Tensor) -> Tensor:
         """Put the words at `rows` in a batch, adding the evidence of each pair of neighbours."""
-        states, keys = nn.functional.embedding(rows, vectors), keys[rows]
+        states, keys = nn.functional.embedding(rows, vectors), keys.gather(0, rows.flatten()).view_as(rows)
         pairs = self._evidence(hash_pairs(keys, nn.functional.pad(keys[:, 1:], (0, 1)))) * (rows > 0)[..., None]
         return states + nn.functional.pad(pairs, (self.word_embeddings.weight.shape[1], 0))
 

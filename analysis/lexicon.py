@@ -46,7 +46,7 @@ def read_word(typed: str) -> Word:
         return SIGN
     plain = SILENT.sub("", typed if typed.isascii() else unicodedata.normalize("NFKC", standardise(typed))).lower()
     is_native = not plain.isascii()
-    spelling = Speller.STRETCH.sub(r"\1\1", romanise(plain) if is_native else plain)
+    spelling = Speller.unstretch(romanise(plain) if is_native else plain)
     if not _SPELLING.fullmatch(spelling):
         return SIGN
     script = _SCRIPTS.get(ord(plain[0]) // BLOCK_SIZE)

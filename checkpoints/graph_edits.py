@@ -27,6 +27,14 @@ def select_without_indices(graph: GraphProto) -> None:
             node.op_type, node.input[1] = "Compress", name
 
 
+def omit_zero_states(graph: GraphProto) -> None:
+    """Leave out each GRU's first state where it is traced as zeros, which are the default."""
+    blanks = {node.output[0] for node in graph.node if node.op_type == "ConstantOfShape"}
+    for node in graph.node:
+        if node.op_type == "GRU" and node.input[-1] in blanks:
+            node.input[-1] = ""
+
+
 def drop_unused(graph: GraphProto) -> None:
     """Remove the steps that no output rests on."""
     needed = {value.name for value in graph.output}

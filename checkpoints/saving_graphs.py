@@ -12,7 +12,13 @@ from torch import Tensor, nn
 
 from ecmag.checkpoint_format import WORD_START
 from ecmag.checkpoints.files import GRAPH_FILES, read_settings
-from ecmag.checkpoints.graph_edits import drop_unused, loop_over_first_input, select_without_indices, share_constants
+from ecmag.checkpoints.graph_edits import (
+    drop_unused,
+    loop_over_first_input,
+    omit_zero_states,
+    select_without_indices,
+    share_constants,
+)
 from ecmag.checkpoints.graphs import TABLES, WEIGHT_PREFIX, GraphFiles, graph_files
 from ecmag.checkpoints.loading import load_model
 from ecmag.checkpoints.stages import CommentStage, WordStage
@@ -67,6 +73,7 @@ def _graph(stage: nn.Module, inputs: Mapping[str, Tensor], outputs: Sequence[str
             graph.input.remove(weight)
     share_constants(graph)
     select_without_indices(graph)
+    omit_zero_states(graph)
     drop_unused(graph)
     loop_over_first_input(graph)
     return model

@@ -83,6 +83,8 @@ class PaddedBags(_Bags):
         # Words end with an empty bag, so the last offset is the number of ids.
         sizes = nn.functional.pad(offsets[1:] - offsets[:-1], (0, 1))
         steps = torch.arange(sizes.max().clamp(min=1))  # type: ignore[call-overload]
-        padded = torch.cat([ids, steps * 0])[offsets[:, None] + steps]
+        places = offsets[:, None] + steps
+        # ONNX Runtime is several times as fast at `gather` as at indexing.
+        padded = torch.cat([ids, steps * 0]).gather(0, places.flatten()).view_as(places)
         is_real = (steps < sizes[:, None]).to(self.weight.dtype)
         return (is_real[:, None] @ nn.functional.embedding(padded, self.weight)).flatten(1)

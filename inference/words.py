@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, count, islice
 from typing import NamedTuple
 
@@ -10,6 +10,9 @@ import numpy as np
 
 from ecmag.checkpoint_format import UNKNOWN, WORD_START
 from ecmag.preprocessing.phonetic import MAX_CHUNK_LENGTH, Speller, is_cut_short
+
+# From a comment's chunks to those that are worth spelling.
+Head = Callable[[list[str]], list[str]]
 
 
 class WordIndex(NamedTuple):
@@ -35,16 +38,18 @@ class Lexicon:
         # Chunk `i` is the words `rows[ends[i] + 1 : ends[i + 1]]`.
         self._rows, self._ends = array("q", [0]), array("q", [0])
 
-    def index(self, texts: Iterable[str]) -> tuple[WordIndex, list[int]]:
-        """The comments' words, and which comments hold a chunk that is too long to be spelled whole."""
+    def index(self, texts: Iterable[str], head: Head = list) -> tuple[WordIndex, list[int]]:
+        """The comments' words, and which hold a chunk too long to be spelled whole. `head` may cut a long comment."""
         chunks_so_far, cut_short = [0], []
 
         def comments() -> Iterator[list[str]]:
             # Each list is dropped at once, which keeps the work in the cache and spares the garbage collector.
             for text in map(self.speller.repair, texts):
                 chunks = text.split()
-                if len(text) > MAX_CHUNK_LENGTH and is_cut_short(chunks):
-                    cut_short.append(len(chunks_so_far) - 1)
+                if len(text) > MAX_CHUNK_LENGTH:
+                    chunks = head(chunks)
+                    if is_cut_short(chunks):
+                        cut_short.append(len(chunks_so_far) - 1)
                 chunks_so_far.append(chunks_so_far[-1] + len(chunks))
                 yield chunks
 

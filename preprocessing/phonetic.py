@@ -8,6 +8,7 @@ import unicodedata
 from functools import cache
 
 from .repair import repair, standardise
+from .repeats import RunShortener
 from .romanisation import CLUSTERS, Romaniser, romanise
 from .scripts import INDIC, LANGUAGES, block
 from .signs import EMPTY, FULL, unify_signs
@@ -27,17 +28,17 @@ SILENT = re.compile(
 LINK = re.compile(r"https?://\S+|www\.\S+")
 
 ALIKE = bytes.maketrans(b"gdbjcwfzqx123456789", b"ktpssvpskk000000000")
-DOUBLE = re.compile(r"(\S)(?=\1)")
 ASPIRATE = re.compile(r"h(?<=[bcdgjkpst]h)h*")
+undouble = RunShortener(1, spared=" \n")
 
 
 class Speller:
     """The preset as it is today."""
 
     HANDLE = re.compile(rf"@[\w{INDIC}.-]+")
-    STRETCH = re.compile(rf"([^\n{FULL}{EMPTY}])\1\1+")
-    # A decimal; letters and digits; a rating; a symbol with its double; or the break between two chunks.
-    WORD = re.compile(rf"(\d+\.\d+|[\w{INDIC}]+|[{FULL}{EMPTY}]+|(\S)\2?|\n)")
+    unstretch = RunShortener(2, spared=f"\n{FULL}{EMPTY}")
+    # The break between two chunks; a decimal; letters and digits; a rating; or a symbol with its double.
+    WORD = re.compile(rf"(\n|\d+\.\d+|[a-z{INDIC}\w]+|[{FULL}{EMPTY}]+|(\S)\2?)")
 
     def __init__(self) -> None:
         self._romanise = romanise
@@ -62,7 +63,7 @@ class Speller:
         """The words of pieces of text that hold no white space, with a line break after each piece but the last."""
         text = self._normalise("\n".join([chunk[:MAX_CHUNK_LENGTH] for chunk in chunks]))
         # Splitting gives a gap, a word and its symbol in turn. `findall` would make a tuple for each word.
-        return self.WORD.split(self.STRETCH.sub(r"\1\1", text))[1::3]
+        return self.WORD.split(self.unstretch(text))[1::3]
 
     def spell_words(self, words: list[str]) -> list[str]:
         """Each word in Latin letters, then its script's mark, then its sound. A line break stays as it is."""
@@ -90,7 +91,7 @@ class FirstSpeller(Speller):
 
     LANGUAGES = ("tamil", "malayalam", "kannada")
     HANDLE = re.compile(r"@[\w.-]+")
-    STRETCH = re.compile(r"(.)\1\1+")
+    unstretch = RunShortener(2, spared="\n")
     WORD = re.compile(rf"([\w{INDIC}]+|(\S)\2?|\n)")
 
     def __init__(self) -> None:
@@ -126,4 +127,4 @@ def has_letters(spelled: str) -> bool:
 def fold_sounds(latin: str) -> str:
     """Drop what people spell in many ways: vowel length, voicing, aspiration and doubled letters."""
     plain = ASPIRATE.sub("", latin.replace("zh", "l").replace("ee", "i").replace("oo", "u"))
-    return DOUBLE.sub("", plain.encode().translate(ALIKE).upper().decode())
+    return undouble(plain.encode().translate(ALIKE).upper().decode())

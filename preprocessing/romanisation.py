@@ -38,7 +38,8 @@ class Romaniser:
 
     def __call__(self, text: str) -> str:
         for cluster, latin in self._clusters.items():
-            text = text.replace(cluster, latin)
+            if cluster[0] in text:  # far quicker than looking for the whole, and most texts lack most scripts
+                text = text.replace(cluster, latin)
         return text.translate(self._latin).replace("a" + ERASE, "").replace(ERASE, "")
 
 

@@ -139,6 +139,32 @@ def test_a_comment_is_cut_where_the_tokenizer_cuts_it(folder, limit):
     assert_as_in_pytorch(folder)
 
 
+def test_the_words_far_past_the_cut_are_never_embedded(folder, monkeypatch):
+    ECMAGTokenizer.from_pretrained(folder, model_max_length=5000).save_pretrained(folder)
+    comments = ["_ " * 3000 + " ".join(f"w{number}" for number in range(30_000)), "semma"]
+    classifier, embedded = Classifier(folder), []
+    embed = classifier.backend.network.embed
+    monkeypatch.setattr(classifier.backend.network, "embed", lambda batches: embedded.extend(batches) or embed(batches))
+    scores = classifier.score(comments)
+    assert sum(map(len, embedded)) < 20_000
+    assert scores.cut.tolist() == [True, False]
+    expected = in_pytorch(folder, [comment[:20_000] for comment in comments])
+    np.testing.assert_allclose(scores.probabilities, expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("stage", ["embed", "read"])
+@pytest.mark.parametrize("error", [MemoryError, KeyboardInterrupt])
+def test_a_failure_in_the_network_reaches_the_caller(traced, monkeypatch, stage, error):
+    def fail(*_):
+        raise error
+
+    classifier = Classifier(traced)
+    classifier.predict("semma")
+    monkeypatch.setattr(classifier.backend.network, stage, fail)
+    with pytest.raises(error):
+        classifier.predict(MANY)
+
+
 def test_any_damaged_file_is_refused_by_name(folder):
     for path in [*folder.glob("*.json"), *folder.glob("*.onnx"), folder / "model.safetensors"]:
         content = path.read_bytes()

@@ -66,3 +66,10 @@ UNDAMAGED = st.text(st.characters(exclude_characters=["&", "<", *map(chr, range(
 @given(UNDAMAGED, UNDAMAGED)
 def test_a_word_is_spelled_without_regard_to_its_neighbours(spell, left, right):
     assert spell(f"{left} {right}").split() == spell(left).split() + spell(right).split()
+
+
+@settings(derandomize=True, deadline=None, max_examples=50)
+@given(st.lists(st.tuples(st.sampled_from("ahk1!★☆ாம😀 "), st.integers(1, 5))))
+def test_stretched_letters_are_spelled_alike_in_a_short_text_and_a_long_one(spell, runs):
+    text = "ok " + "".join(character * count for character, count in runs)
+    assert spell(" ".join([text] * 200)) == " ".join([spell(text)] * 200)

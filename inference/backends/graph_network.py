@@ -13,6 +13,8 @@ from ecmag.inference.backends.onnx_runtime import open_graph, usable_cores
 
 # Spelling holds Python's lock, and cannot feed more threads than this.
 MOST_THREADS = 4
+# Processors fetch memory in pairs of 64-byte lines.
+ALIGNMENT = 128
 
 
 class GraphNetwork:
@@ -21,11 +23,7 @@ class GraphNetwork:
     def __init__(self, folder: Path, settings: Mapping[str, Any], graphs: GraphFiles) -> None:
         self.threads = min(usable_cores(), MOST_THREADS)
         self._offsets, self._temperature = _calibration(folder, settings)
-        # A copy, even of float32: NumPy asks for huge pages, which make looking up rows quicker.
-        weights = {
-            WEIGHT_PREFIX + name: file.get_tensor(name).astype(np.float32)
-            for name, file in open_weights(folder).items()
-        }
+        weights = {WEIGHT_PREFIX + name: _aligned(file.get_tensor(name)) for name, file in open_weights(folder).items()}
         layers = {name: weight for name, weight in weights.items() if not name.startswith(WEIGHT_PREFIX + TABLES)}
         advice = "Delete it, and ECMAG will make another."
         self._words = open_graph(graphs.words, advice)
@@ -46,6 +44,14 @@ class GraphNetwork:
         fused += self._offsets
         fused /= self._temperature
         return results
+
+
+def _aligned(weight: np.ndarray) -> np.ndarray:
+    """A float32 copy whose rows are quick to look up: they straddle no more cache lines, and lie in huge pages."""
+    memory = np.empty(weight.size * 4 + ALIGNMENT, np.uint8)
+    copy = np.ndarray(weight.shape, np.float32, memory, offset=-memory.ctypes.data % ALIGNMENT)
+    copy[...] = weight
+    return copy
 
 
 def _calibration(folder: Path, settings: Mapping[str, Any]) -> tuple[np.ndarray, float]:

@@ -73,9 +73,8 @@ class ThreadedJobs(Jobs):
         # A call that began during another found the short interval, and must not put that back.
         sys.setswitchinterval(max(self._usual_switch, sys.getswitchinterval()))
         self._queue.clear()
-        # After Ctrl-C, another thread may be waiting for words that this one had begun.
         for embedding in self._embeddings:
-            embedding.cancel()
+            embedding.cancel()  # so that no thread waits for a job that was dropped
         self._pool.shutdown(cancel_futures=True)
 
     def _submit(self, job: Callable[[], Item]) -> Future[Item]:
@@ -85,7 +84,8 @@ class ThreadedJobs(Jobs):
         return future
 
     def _work_until(self, future: Future[Item]) -> Item:
-        while self._queue and not future.done():
+        # A network that asks for one thread never runs two jobs at once.
+        while self._threads > 1 and self._queue and not future.done():
             self._do_next()
         return future.result()
 
@@ -96,5 +96,6 @@ class ThreadedJobs(Jobs):
             return  # other threads took them all
         try:
             future.set_result(job())
-        except Exception as error:
+        except BaseException as error:  # even after Ctrl-C, another thread may be waiting for this job
             future.set_exception(error)
+            raise

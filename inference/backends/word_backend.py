@@ -22,6 +22,8 @@ CHARACTERS_A_PART, PARTS_IN_HAND = 400_000, 3
 CHARACTERS_FOR_THREADS = 4000
 # The table starts afresh once it remembers this much text: the distinct words of 130,000 comments, in about 130 MB.
 CHARACTERS_REMEMBERED = 2_000_000
+# A comment of more chunks than this, which is rare, is measured so many at a time before its words are kept.
+CHUNKS_A_STEP = 1000
 
 
 class WordBackend:
@@ -52,7 +54,19 @@ class WordBackend:
         return [" ".join(words[start:end]) for start, end in pairwise([0, *index.counts.cumsum().tolist()])]
 
     def encode(self, text: str) -> list[int]:
-        return self.alphabet.encode(self.speller(text).split()).characters[: self.limit].tolist()
+        return self._ids(self._head(self.speller.repair(text).split()))[: self.limit].tolist()
+
+    def _ids(self, chunks: list[str]) -> np.ndarray:
+        return self.alphabet.encode(self.speller.spell_chunks(chunks).split()).characters
+
+    def _head(self, chunks: list[str]) -> list[str]:
+        """A comment's first chunks, once they hold more ids than the model reads, so that the rest cost nothing."""
+        count = 0
+        for end in range(CHUNKS_A_STEP, len(chunks), CHUNKS_A_STEP):
+            count += len(self._ids(chunks[end - CHUNKS_A_STEP : end]))
+            if count > self.limit:
+                return chunks[:end]
+        return chunks
 
     def _take_table(self) -> WordTable:
         try:
@@ -82,7 +96,7 @@ class WordBackend:
 
     def _start(self, texts: list[str], table: WordTable, jobs: Jobs) -> Callable[[], list[np.ndarray]]:
         """Spell comments and hand them to the network. Returns a function that waits for their outputs."""
-        index, cut_short = table.lexicon.index(texts)
+        index, cut_short = table.lexicon.index(texts, self._head)
         table.catch_up(jobs)
         has_words = _totals(table.lettered, index) > 0
         cut = _totals(table.sizes, index) > self.limit
