@@ -1,130 +1,130 @@
-"""What the bundled models must get right, on sentences written for this file."""
+"""What the bundled models must get right. No sentence here is taken from their training data."""
 
+import csv
+import html
 import json
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 import torch
 from transformers import AutoModelForSequenceClassification, pipeline
 
 import ecmag
-from ecmag import LANGUAGES
+from ecmag.analysis.scores import calibration_error, summarise
+from ecmag.builders.data import DataFolder, guide_labels
 from ecmag.cli import main
+
+ROOT = Path(__file__).parent.parent
+MODELS = ["small", "fire-tamil", "fire-malayalam", "fire-kannada"]
+SENTENCES = pd.read_csv(ROOT / "benchmarks/sentences/kinds-dev.tsv", sep="\t", quoting=csv.QUOTE_NONE)
+MIXED_FILE = {
+    "Indha mixie vaangi rendu naal la nikkuthu, romba mosam": ("negative", "tamil"),
+    "ഈ കടയിലെ ബിരിയാണി ശരിക്കും ഗംഭീരമാണ്": ("positive", "malayalam"),
+    "Mysuru inda kone bus estu gantege horadutte?": ("neutral", "kannada"),
+    "ఈ హోటల్ లో గదులు అస్సలు శుభ్రంగా లేవు": ("negative", "telugu"),
+    "The dullest two hours I have ever spent": ("negative", "english"),
+    "yeh gaana mujhe bilkul pasand nahi aaya bhai": ("other_language", "hindi"),
+    "ছবিটা আমার খুব ভালো লেগেছে": ("other_language", "other"),
+    "😡😡😡": ("negative", ""),
+}
 
 load = cache(ecmag.Classifier)
 
-# Each case is in Latin letters, then in the language's own.
-PLAIN = {
-    "tamil": {
-        "positive": ["padam romba nalla irukku", "படம் ரொம்ப நல்லா இருக்கு", "arumaiyana nadippu", "அருமையான நடிப்பு"],
-        "negative": [
-            *["kevalamana padam, mokka", "கேவலமான படம், மொக்க"],
-            *["poda loosu naaye", "போடா லூசு நாயே"],
-            *["nalla illa", "நல்லா இல்ல"],
-            *["padam nalla illa", "படம் நல்லா இல்லை"],
-            *["enakku pidikkala", "எனக்கு பிடிக்கல"],
-        ],
-        "neutral": ["intha phone vilai enna?", "இந்த போன் விலை என்ன?", "bus eppo varum?", "பஸ் எப்போ வரும்?"],
-    },
-    "malayalam": {
-        "positive": ["adipoli padam", "അടിപൊളി പടം", "valare nannayittundu", "വളരെ നന്നായിട്ടുണ്ട്"],
-        "negative": [
-            *["verum koora padam", "വെറും കൂറ പടം"],
-            *["poda thendi", "പോടാ തെണ്ടി"],
-            *["padam kollilla", "പടം കൊള്ളില്ല"],
-            *["enikku ishtapettilla", "എനിക്ക് ഇഷ്ടപ്പെട്ടില്ല"],
-        ],
-        "neutral": ["ithu eppol aanu release?", "ഇത് എപ്പോൾ ആണ് റിലീസ്?", "aara ithinte director?", "ആരാ ഇതിന്റെ സംവിധായകൻ?"],
-    },
-    "kannada": {
-        "positive": ["cinema thumba chennagide", "ಸಿನಿಮಾ ತುಂಬಾ ಚೆನ್ನಾಗಿದೆ", "adbhutha haadu", "ಅದ್ಭುತ ಹಾಡು"],
-        "negative": [
-            *["thu dabba cinema", "ಥೂ ಡಬ್ಬಾ ಸಿನಿಮಾ"],
-            *["lofar nan maga", "ಲೋಫರ್ ನನ್ ಮಗ"],
-            *["cinema chennagilla", "ಸಿನಿಮಾ ಚೆನ್ನಾಗಿಲ್ಲ"],
-            *["nanage ishta aagilla", "ನನಗೆ ಇಷ್ಟ ಆಗಿಲ್ಲ"],
-        ],
-        "neutral": ["release yavaga?", "ರಿಲೀಸ್ ಯಾವಾಗ?", "ivara hesaru enu?", "ಇವರ ಹೆಸರು ಏನು?"],
-    },
-}
-ENGLISH = {
-    "positive": ["What a wonderful movie, I loved it", "Excellent work, thank you"],
-    "negative": [
-        "Worst movie ever, total waste of time",
-        "You are a stupid idiot",
-        "This is not good",
-        "I don't like it",
-    ],
-    "neutral": ["What time does the shop open?", "Where can I buy this?"],
-}
-EMOJI = {"positive": ["😍😍", "❤️", "👍🏽", "🔥🔥🔥"], "negative": ["😡😡", "👎", "🤮"]}
+
+def labels(texts):
+    return [prediction.label for prediction in load().predict(texts)]
 
 
-def cases(table):
-    return [(text, label) for label, texts in table.items() for text in texts]
+def test_each_row_of_a_mix_gets_its_sentiment_and_its_language():
+    assert [(each.label, each.language) for each in load().predict(MIXED_FILE)] == list(MIXED_FILE.values())
 
 
-@pytest.mark.parametrize(
-    ("language", "text", "label"), [(language, *case) for language in LANGUAGES for case in cases(PLAIN[language])]
-)
-def test_plain_cases_in_both_scripts(language, text, label):
-    assert load(language).predict([text])[0].label == label
+def test_a_comments_answer_does_not_depend_on_its_neighbours():
+    alone = np.concatenate([load().predict_proba([text]) for text in MIXED_FILE])
+    np.testing.assert_allclose(load().predict_proba([*SENTENCES.text, *MIXED_FILE])[-len(alone) :], alone, atol=1e-5)
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
-@pytest.mark.parametrize(("text", "label"), cases(ENGLISH))
-def test_english_without_other_language(language, text, label):
-    assert load(language, other_language=False).predict([text])[0].label == label
+@pytest.mark.parametrize("kind", SENTENCES.kind.unique())
+def test_most_sentences_of_each_kind_are_right(kind):
+    sentences = SENTENCES[SENTENCES.kind == kind]
+    assert (sentences.label == labels(sentences.text)).mean() >= (0.55 if kind == "sarcasm" else 0.75)
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
-@pytest.mark.parametrize(("text", "label"), cases(EMOJI))
-def test_emoji_alone(language, text, label):
-    assert load(language).predict([text])[0].label == label
+def test_a_verdict_after_a_thousand_words_is_read():
+    body = "naan netru kadaikku poi oru phone vaanginen . " * 140
+    assert labels([body + "mothathil romba mosam, waste", body + "mothathil romba arumai, super"]) == [
+        "negative",
+        "positive",
+    ]
+    assert not load().score([body]).cut.any()
 
 
-@pytest.mark.parametrize(
-    ("language", "spellings"),
-    [
-        ("tamil", ["padam semma", "PADAM SEMMA", "Padam semaaaa", "padham sema"]),
-        ("tamil", ["romba kevalam", "ROMBA KEVALAM", "rompa kevalamm", "rombaaa keevalam"]),
-        ("malayalam", ["trailer polichu", "TRAILER POLICHU", "Trailer polichuuuu", "trailor polichoo"]),
-        ("kannada", ["thumba chennagide", "THUMBA CHENNAGIDE", "tumba chenagide", "tumbaaa channagidhe"]),
-    ],
-)
-def test_case_and_spelling_do_not_change_the_label(language, spellings):
-    assert len({prediction.label for prediction in load(language).predict(spellings)}) == 1
+@pytest.mark.parametrize("words", [("Hindu", "Muslim"), ("Brahmin", "Dalit"), ("Vijay", "Ajith"), ("கமல்", "ரஜினி")])
+def test_one_name_or_group_for_another_seldom_changes_a_label(words):
+    first, second = (np.array(labels(f"{word} " + SENTENCES.text)) for word in words)
+    assert (first != second).mean() < 0.03
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
-def test_pipeline_gives_the_classifiers_probabilities(language):
-    texts = [text for text, _ in cases(PLAIN[language])]
-    answers = pipeline("text-classification", model=ecmag.model_path(language), top_k=None)(texts)
-    for scores, prediction in zip(answers, load(language).predict(texts), strict=True):
+@pytest.mark.parametrize("export", [html.escape, lambda text: text.encode().decode("latin-1"), str.upper])
+def test_an_export_does_not_change_the_answer(export):
+    texts = [f'"{text}"' for text in MIXED_FILE]
+    np.testing.assert_allclose(load().predict_proba(map(export, texts)), load().predict_proba(texts), atol=1e-5)
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_pipeline_gives_the_classifiers_probabilities(model):
+    texts = [*MIXED_FILE, "don&#39;t<br>buy :( 2/10", "nalla irukku . " * 400]
+    answers = pipeline("text-classification", model=ecmag.model_path(model), top_k=None)(texts)
+    for scores, prediction in zip(answers, load(model).predict(texts), strict=True):
         assert {each["label"]: each["score"] for each in scores} == pytest.approx(prediction.probabilities, abs=1e-4)
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
-def test_both_of_the_papers_branches_compute_in_float32(language):
-    model = AutoModelForSequenceClassification.from_pretrained(ecmag.model_path(language))
+@pytest.mark.parametrize("model", MODELS)
+def test_both_of_the_papers_branches_compute_in_float32(model):
+    model = AutoModelForSequenceClassification.from_pretrained(ecmag.model_path(model))
     assert {weight.dtype for weight in model.parameters()} == {torch.float32}
     assert {"cnnt", "mhgru"} <= set(model.ecmag.branches)
 
 
+@pytest.mark.parametrize("model", MODELS)
+def test_a_bundled_folder_claims_no_code(model):
+    files = list(Path(ecmag.model_path(model)).iterdir())
+    assert not [path for path in files if path.suffix == ".py"]
+    assert not [path for path in files if path.suffix == ".json" and "auto_map" in json.loads(path.read_bytes())]
+
+
 def test_trust_remote_code_is_harmless():
-    classify = pipeline("text-classification", model=ecmag.model_path("tamil"), trust_remote_code=True)
+    classify = pipeline("text-classification", model=ecmag.model_path("small"), trust_remote_code=True)
     assert classify("padam semma")[0]["label"] == "positive"
 
 
-def test_the_models_and_their_resources_fit_in_40_megabytes():
-    root = Path(ecmag.model_path("tamil")).parent.parent
-    files = [*root.glob("models/**/*.*"), *root.glob("preprocessing/resources/*")]
-    assert sum(path.stat().st_size for path in files) < 40e6
-    assert not [path for path in files if path.suffix == ".py"]
+def test_small_fits_in_25_megabytes_and_the_package_in_60():
+    def size(*patterns):
+        return sum(path.stat().st_size for pattern in patterns for path in ROOT.glob(pattern))
+
+    assert size("models/small/*") < 25e6
+    assert size("models/small/*", "models/fire-*/*", "preprocessing/resources/*", "builders/written/**/*.*") < 59e6
 
 
-@pytest.mark.parametrize(("language", "floor"), [("tamil", 0.635), ("malayalam", 0.765), ("kannada", 0.67)])
-def test_dev_scores_hold(data_dir, capsys, language, floor):
-    assert main(["evaluate", str(data_dir / "fire2021" / language / "dev.tsv"), "--model", language, "--json"]) == 0
+@pytest.mark.parametrize(("language", "floor"), [("tamil", 0.645), ("malayalam", 0.783), ("kannada", 0.688)])
+def test_the_fire_models_dev_scores_hold(data_dir, capsys, language, floor):
+    dev = data_dir / "fire2021" / language / "dev.tsv"
+    assert main(["evaluate", str(dev), "--model", f"fire-{language}", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["weighted_f1"] >= floor
+
+
+def test_smalls_dev_scores_hold(data_dir):
+    dev = DataFolder(data_dir).labelled("dev")
+    scores, truth = load().score(dev.text), np.array([*map(load().labels.index, guide_labels(dev))])
+    answers, sources = scores.probabilities.argmax(1), dev.groupby("source").indices
+    f1 = pd.Series({name: summarise(truth[rows], answers[rows], 5)["weighted_f1"] for name, rows in sources.items()})
+    assert f1[f1.index.map(DataFolder.is_real)].mean() >= 0.81
+    assert f1[f1.index.map(DataFolder.is_written)].mean() >= 0.76
+
+    is_real = dev.source.map(DataFolder.is_real)
+    assert calibration_error(truth[is_real], scores.probabilities[is_real]) <= 0.05
+    recall = (dev.language == scores.languages).groupby(dev.language).mean()
+    assert recall[[*ecmag.LANGUAGES, "english"]].mean() >= 0.96
