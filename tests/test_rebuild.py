@@ -15,7 +15,7 @@ from ecmag.preprocessing.scripts import block
 
 WORDS = {"positive": "zomba", "negative": "grilk", "mixed": "wexu", "neutral": "plim"}
 FIRE_NAMES = {"positive": "Positive", "negative": "Negative", "mixed": "Mixed feelings", "neutral": "unknown_state"}
-PARTS = ["subjects", "but", "and", "very", "fillers", "verdicts"]
+PARTS = ["subjects", "but", "and", "very", "fillers", "verdicts", "mock_praise"]
 FRAMES = ["ratings", "star_counts", "not_ratings", "statements"]
 
 

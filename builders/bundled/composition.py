@@ -31,13 +31,15 @@ class Composer:
     def compose(self, count: int) -> pd.DataFrame:
         """About `count` sentences of all the kinds."""
         shares: dict[Callable[[], Sentence], float] = {
-            self.opinion: 0.39,
-            self.agreement: 0.1,
-            self.contrast: 0.13,
-            self.verdict: 0.14,
-            self.rating: 0.06,
-            self.feeling: 0.06,
-            self.statement: 0.11,
+            self.opinion: 0.26,
+            # Far commoner than contrast, or two clauses would mean mixed wherever a word is unknown.
+            self.agreement: 0.33,
+            self.contrast: 0.07,
+            self.verdict: 0.08,
+            self.sarcasm: 0.06,
+            self.rating: 0.05,
+            self.feeling: 0.04,
+            self.statement: 0.1,
             self.long_comment: 0.01,
         }
         texts, labels = zip(*(kind() for kind in self.rng.choices([*shares], [*shares.values()], k=count)), strict=True)
@@ -50,9 +52,10 @@ class Composer:
 
     def agreement(self) -> Sentence:
         label = self.rng.choice(POLES)
+        clauses = [self._clause(label) for _ in range(self.rng.choice([2, 2, 2, 3]))]
         if self._chance(0.3):
-            return self._join(self._sentence("neutral"), self._stop(), self._clause(label)), label
-        return self._join(self._clause(label), self._stop(), self._part("and", 0.4), self._clause(label)), label
+            clauses[self.rng.randrange(2)] = self._sentence("neutral")
+        return f" {self._stop()} {self._part('and', 0.2)} ".join(clauses), label
 
     def contrast(self) -> Sentence:
         first, second = self.rng.sample(POLES, 2)
@@ -65,6 +68,11 @@ class Composer:
         # One point against another is a contrast, unless the second is plainly put as the verdict.
         opener = self._part("verdicts", 0.5 if count > 1 else 1)
         return self._join(*points, self._part("but", 0.6), opener, self._verdict(label)), label
+
+    def sarcasm(self) -> Sentence:
+        praise, fault = self._part("mock_praise"), self._sentence("negative")
+        first, second = self.rng.sample([praise, fault], 2)
+        return self._join(first, self._stop(), second, self.rng.choice(["", "", "", "👏", "🙄", "👌"])), "negative"
 
     def rating(self) -> Sentence:
         stars = self.rng.choice([0, 1, 1, 2, 2, 3, 4, 4, 5, 5, 5])

@@ -6,7 +6,7 @@ from ecmag.builders.bundled.table import MODEL_LANGUAGES, SMALL, TASKS
 from ecmag.configuration_ecmag import ECMAGConfig
 from ecmag.ngram_encoder import FIRST_TOKENS
 
-SHARED = {
+SHARED: dict[str, Any] = {
     "encoder_type": "ngram",
     "trainable_encoder_layers": -1,
     "first_letter_id": len(FIRST_TOKENS),
@@ -19,7 +19,7 @@ SHARED = {
     "dropout": 0.05,
 }
 # The two tables are nearly all of a model's size, and the branches most of its time. Wider ones gained under 0.002.
-SMALL_SHAPE = {"word_buckets": 2**17, "word_size": 56, "ngram_buckets": 2**19, "min_ngram_length": 3}
+SMALL_SHAPE: dict[str, Any] = {"word_buckets": 2**17, "word_size": 56, "ngram_buckets": 2**19, "min_ngram_length": 3}
 SMALL_SHAPE |= {"attention_size": 16, "attention_heads": 1, "gru_hidden_size": 16}
 SMALL_SHAPE |= {"languages": MODEL_LANGUAGES, "language_size": 8}
 FIRE_SHAPE = {"word_buckets": 2**15, "word_size": 32, "ngram_buckets": 2**19}
@@ -49,11 +49,11 @@ class Design(NamedTuple):
 
 # The first round meets as many words as it can, and the second leans back towards real comments.
 BROAD = {"real": 4, "written": 8, "composed": 1, "unlabelled": 4, "word": 1, "foreign": 1, "copy": 1}
-FOCUSED = {"real": 3, "written": 4, "composed": 0.45, "unlabelled": 3, "foreign": 0.2, "copy": 0.25}
+FOCUSED = {"real": 3, "written": 4, "composed": 0.55, "unlabelled": 3, "foreign": 0.2, "copy": 0.25}
 SMALL_COURSES = (
     Course(BROAD, epochs=6, batch_size=4096, word_rate=8e-3, tamil_share=0.25),
     Course(
-        FOCUSED, epochs=1, batch_size=1024, word_rate=3e-3, branch_rate=1.5e-3, evidence_rate=5e-4, tamil_share=0.04
+        FOCUSED, epochs=1, batch_size=1024, word_rate=2e-3, branch_rate=1.5e-3, evidence_rate=2e-4, tamil_share=0.04
     ),
 )
 FIRE_COURSES = (Course({"real": 4, "copy": 1}, epochs=4, batch_size=1024, word_rate=6e-3),)

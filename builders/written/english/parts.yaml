@@ -23,3 +23,4 @@ numbers:
   2: ["two"]
   4: ["four"]
   5: ["five"]
+mock_praise: ["wow", "oh great", "just perfect", "well done", "thanks a lot", "brilliant", "what a service", "bravo", "give them an award", "how wonderful", "congratulations", "fantastic job", "just what I needed", "keep it up", "lovely", "such talent", "world class", "I love how", "gotta love it", "nice work"]

@@ -23,3 +23,4 @@ numbers:
   2: ["ಎರಡು", "eradu"]
   4: ["ನಾಲ್ಕು", "naalku"]
   5: ["ಐದು", "aidu"]
+mock_praise: ["aaha", "enu service guru", "super bidi", "bhesh bhesh", "tumba thanks", "shabash", "adbhuta kanri", "sakkath bidi", "award kodbeku", "entha talent", "abhinandanegalu", "mechde", "ಆಹಾ ಅದ್ಭುತ", "ಎಂಥಾ ಗುಣಮಟ್ಟ", "ತುಂಬಾ ಧನ್ಯವಾದ", "ಭಲೇ", "ಸೂಪರ್ ಬಿಡಿ", "ಪ್ರಶಸ್ತಿ ಕೊಡಬೇಕು", "ಎಂಥಾ ಸಾಧನೆ", "ಮೆಚ್ಚಲೇಬೇಕು"]

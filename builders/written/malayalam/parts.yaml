@@ -23,3 +23,4 @@ numbers:
   2: ["രണ്ട്", "randu"]
   4: ["നാല്", "naalu"]
   5: ["അഞ്ച്", "anchu"]
+mock_praise: ["aaha", "enthoru service", "kollam nannayittund", "adipoli thanne", "besh besh", "valare nanni", "sammathichu", "gambheeram thanne", "award kodukkanam", "enthoru kazhivu", "abhinandanangal", "ente ponno super", "ആഹാ കേമം", "എന്തൊരു ഗുണനിലവാരം", "പെരുത്ത് നന്ദി", "ബലേ ഭേഷ്", "ഗംഭീരം തന്നെ", "അവാർഡ് കൊടുക്കണം", "എന്തൊരു നേട്ടം", "നമിച്ചു"]

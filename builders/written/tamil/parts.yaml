@@ -23,3 +23,4 @@ numbers:
   2: ["இரண்டு", "rendu"]
   4: ["நான்கு", "naalu"]
   5: ["ஐந்து", "anju"]
+mock_praise: ["aaha", "adada enna service", "super ponga", "nalla varuveenga", "vera level ponga", "romba nandri", "sabash", "semma po", "award kudukkanum", "enna oru thiramai", "vaazhthukkal", "pramadham", "ஆஹா அருமை", "என்ன ஒரு தரம்", "ரொம்ப நன்றி", "சபாஷ்", "அற்புதம் போங்க", "விருது கொடுக்கலாம்", "என்ன ஒரு சாதனை", "வாழ்க"]

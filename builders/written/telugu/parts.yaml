@@ -23,3 +23,4 @@ numbers:
   2: ["రెండు", "rendu"]
   4: ["నాలుగు", "nalugu"]
   5: ["ఐదు", "aidu"]
+mock_praise: ["aaha", "emi service andi", "super le", "sabhash", "chala thanks", "abbo great", "adbhutam andi", "keka po", "award ivvali", "em talent", "congrats", "mechukovali", "ఆహా అద్భుతం", "ఏం నాణ్యత", "చాలా ధన్యవాదాలు", "భలే భలే", "అబ్బో సూపర్", "అవార్డు ఇవ్వాలి", "ఎంత గొప్ప ఘనత", "శభాష్"]
