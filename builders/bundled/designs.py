@@ -47,14 +47,16 @@ class Design(NamedTuple):
     courses: tuple[Course, ...]
 
 
-# The first round meets as many words as it can, and the second leans back towards real comments.
-BROAD = {"real": 4, "written": 8, "composed": 1, "unlabelled": 4, "word": 1, "foreign": 1, "copy": 1}
+# The first round meets as many words as it can, and the later ones lean more and more towards real comments.
+BROAD: dict[str, float] = {"real": 4, "written": 8, "composed": 1, "unlabelled": 4, "word": 1, "foreign": 1, "copy": 1}
 FOCUSED = {"real": 3, "written": 4, "composed": 0.55, "unlabelled": 3, "foreign": 0.2, "copy": 0.25}
+REAL = {"real": 2, "written": 0.25, "composed": 0.055}
 SMALL_COURSES = (
     Course(BROAD, epochs=6, batch_size=4096, word_rate=8e-3, tamil_share=0.25),
     Course(
         FOCUSED, epochs=1, batch_size=1024, word_rate=2e-3, branch_rate=1.5e-3, evidence_rate=2e-4, tamil_share=0.04
     ),
+    Course(REAL, epochs=1, batch_size=512, word_rate=7e-4, branch_rate=5e-4, evidence_rate=2e-4),
 )
 FIRE_COURSES = (Course({"real": 4, "copy": 1}, epochs=4, batch_size=1024, word_rate=6e-3),)
 DESIGNS = {
