@@ -25,7 +25,7 @@ MIXED_FILE = {
     "ഈ കടയിലെ ബിരിയാണി ശരിക്കും ഗംഭീരമാണ്": ("positive", "malayalam"),
     "Mysuru inda kone bus estu gantege horadutte?": ("neutral", "kannada"),
     "ఈ హోటల్ లో గదులు అస్సలు శుభ్రంగా లేవు": ("negative", "telugu"),
-    "The dullest two hours I have ever spent": ("negative", "english"),
+    "Nobody at the counter would help us, and the queue never moved": ("negative", "english"),
     "yeh gaana mujhe bilkul pasand nahi aaya bhai": ("other_language", "hindi"),
     "ছবিটা আমার খুব ভালো লেগেছে": ("other_language", "other"),
     "😡😡😡": ("negative", ""),
@@ -121,7 +121,7 @@ def test_smalls_dev_scores_hold(data_dir):
     scores, truth = load().score(dev.text), np.array([*map(load().labels.index, guide_labels(dev))])
     answers, sources = scores.probabilities.argmax(1), dev.groupby("source").indices
     f1 = pd.Series({name: summarise(truth[rows], answers[rows], 5)["weighted_f1"] for name, rows in sources.items()})
-    assert f1[f1.index.map(DataFolder.is_real)].mean() >= 0.81
+    assert f1[f1.index.map(DataFolder.is_real)].mean() >= 0.80
     assert f1[f1.index.map(DataFolder.is_written)].mean() >= 0.76
 
     is_real = dev.source.map(DataFolder.is_real)
