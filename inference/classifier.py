@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import cached_property, partial
-from itertools import repeat
 from os import PathLike, fspath
 from typing import Any
 
@@ -16,7 +15,7 @@ from ecmag.errors import ECMAGError
 from ecmag.inference.backends import load_backend
 from ecmag.inference.backends.outputs import Outputs
 from ecmag.inference.explanation import Explanation, explain_batch
-from ecmag.inference.results import Prediction, Scores, softmax
+from ecmag.inference.results import Prediction, Scores, predictions, softmax
 
 OTHER_LANGUAGE = "other_language"
 
@@ -76,15 +75,7 @@ class Classifier:
 
     def predict(self, texts: str | Iterable[str]) -> list[Prediction]:
         """One prediction for each comment, in order."""
-        scores = self.score(texts)
-        labels = map(self.labels.__getitem__, scores.probabilities.argmax(1).tolist())
-        # Filled a label at a time, which is twice as quick as making each comment's in one go.
-        by_label: list[dict[str, float]] = [{} for _ in range(len(scores.probabilities))]
-        for label, column in zip(self.labels, scores.probabilities.T.tolist(), strict=True):
-            for probabilities, probability in zip(by_label, column, strict=True):
-                probabilities[label] = probability
-        confidences, languages = scores.probabilities.max(1).tolist(), scores.languages or repeat(None)
-        return list(map(Prediction._make, zip(labels, confidences, by_label, languages, strict=False)))
+        return predictions(self.score(texts), self.labels)
 
     def predict_proba(self, texts: str | Iterable[str]) -> np.ndarray:
         """A row of probabilities for each comment, in the order of `labels`."""

@@ -1,7 +1,11 @@
 """What a classifier answers."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +39,31 @@ class Scores:
     def branches(self) -> dict[str, np.ndarray]:
         """Each branch's own probabilities."""
         return {name: softmax(logits) for name, logits in self.branch_logits.items()}
+
+
+def predictions(scores: Scores, labels: list[str]) -> list[Prediction]:
+    """Each comment's scores as an object of its own."""
+    best = map(labels.__getitem__, scores.probabilities.argmax(1).tolist())
+    confidences, languages = scores.probabilities.max(1).tolist(), scores.languages or repeat(None)
+    with _collector_paused():
+        # Filled a label at a time, which is quicker than making each comment's in one go.
+        by_label: list[dict[str, float]] = [{} for _ in confidences]
+        for label, column in zip(labels, scores.probabilities.T.tolist(), strict=True):
+            for probabilities, probability in zip(by_label, column, strict=True):
+                probabilities[label] = probability
+        return list(map(Prediction._make, zip(best, confidences, by_label, languages, strict=False)))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Many new objects make Python search all memory for garbage, which takes longer than making them."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:

@@ -1,4 +1,5 @@
 import dataclasses
+import gc
 import json
 import pickle
 import shutil
@@ -201,6 +202,16 @@ def test_threads_may_share_a_classifier(traced):
     expected = Classifier(traced).predict_proba([comment for call in calls for comment in call])
     np.testing.assert_allclose(np.concatenate(answers), expected, atol=1e-5)
     assert sys.getswitchinterval() == pytest.approx(0.005)
+
+
+@pytest.mark.parametrize("is_on", [False, True])
+def test_predicting_leaves_the_garbage_collector_as_it_was(traced, is_on):
+    (gc.enable if is_on else gc.disable)()
+    try:
+        Classifier(traced).predict(COMMENTS)
+        assert gc.isenabled() == is_on
+    finally:
+        gc.enable()
 
 
 def test_an_interrupted_call_leaves_no_half_learned_words(traced, monkeypatch):
