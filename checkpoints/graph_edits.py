@@ -1,6 +1,6 @@
 """Changes to a traced graph that make it quicker to call, and leave what it computes."""
 
-from onnx import GraphProto, TensorProto, helper, parser
+from onnx import GraphProto, TensorProto, helper, numpy_helper, parser
 
 # How `mask.nonzero()[:, 0]` is traced, last step first.
 INDICES_OF_A_MASK = ["Gather", "Transpose", "NonZero"]
@@ -25,6 +25,18 @@ def select_without_indices(graph: GraphProto) -> None:
             name = makers[name].input[0]
         if steps == INDICES_OF_A_MASK:
             node.op_type, node.input[1] = "Compress", name
+
+
+def read_sizes_directly(graph: GraphProto) -> None:
+    """Make each `[tensor.shape[axis]]`, of which new shapes are put together, one step instead of three."""
+    makers = {name: node for node in graph.node for name in node.output}
+    for node in graph.node:
+        size = makers.get(node.input[0]) if node.op_type == "Unsqueeze" else None
+        if size and [makers[name].op_type for name in size.input if name in makers] == ["Shape", "Constant"]:
+            shape, axis = (makers[name] for name in size.input)
+            start = numpy_helper.to_array(axis.attribute[0].t).item()
+            if size.op_type == "Gather" and start >= 0 and not shape.attribute:
+                node.CopyFrom(helper.make_node("Shape", shape.input, node.output, start=start, end=start + 1))
 
 
 def omit_zero_states(graph: GraphProto) -> None:

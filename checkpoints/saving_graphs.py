@@ -16,6 +16,7 @@ from ecmag.checkpoints.graph_edits import (
     drop_unused,
     loop_over_first_input,
     omit_zero_states,
+    read_sizes_directly,
     select_without_indices,
     share_constants,
 )
@@ -73,6 +74,7 @@ def _graph(stage: nn.Module, inputs: Mapping[str, Tensor], outputs: Sequence[str
             graph.input.remove(weight)
     share_constants(graph)
     select_without_indices(graph)
+    read_sizes_directly(graph)
     omit_zero_states(graph)
     drop_unused(graph)
     loop_over_first_input(graph)
