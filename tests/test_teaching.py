@@ -90,6 +90,16 @@ def test_few_comments_move_the_model_less_than_many(teach):
     assert few < many
 
 
+def test_many_noisy_labels_lower_the_confidence(teach):
+    generator = random.Random(0)
+    rows = [
+        (text, label if generator.random() < 0.6 else generator.choice(FIVE))
+        for text, label in comments(CLEAR, [f"{thing} {number}" for thing in THINGS for number in range(17)])
+    ]
+    confidences = Classifier(teach(rows)).predict_proba([text for text, _ in comments(CLEAR)]).max(1)
+    assert confidences.mean() == pytest.approx(0.6 + 0.4 / 5, abs=0.08)
+
+
 def test_labels_that_mean_something_else_are_learned_with_a_notice(teach, capsys):
     folder = teach(comments({"negative": CLEAR["positive"], "positive": CLEAR["negative"]}))
     assert answers(folder, ["laptop excellent", "laptop terrible"]) == ["negative", "positive"]

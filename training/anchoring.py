@@ -3,7 +3,7 @@
 The penalty is fixed while each comment adds to the loss, so a few comments move a model a little, and many a lot.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor
@@ -56,7 +56,8 @@ class AnchoredFit:
             total = misfit + sum(step.square().sum() for step in steps.values()) / 2
             total.backward()
             if self.evidence:  # autograd would sort the entries anew each time
-                steps[TABLE].grad += units[TABLE] * (self.evidence.to_buckets @ shifts.grad)
+                shifts_grad, table_grad = cast(Tensor, shifts.grad), cast(Tensor, steps[TABLE].grad)
+                table_grad += units[TABLE] * (self.evidence.to_buckets @ shifts_grad)
             return total.detach()
 
         optimizer.step(loss)

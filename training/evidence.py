@@ -32,7 +32,7 @@ def entries_of(encoder: NgramEncoder, ids: Tensor) -> Entries:
     comments, buckets, counts = cells // size, cells % size, torch.zeros(len(cells)).index_add(0, places, counts)
     squares = counts * encoder.ngram_embeddings.weight[:, -1].cpu()[buckets]
     squared_lengths = torch.zeros(len(ids)).index_add(0, comments, squares)
-    return Entries(comments, buckets, counts * squared_lengths.clamp(min=0.01).rsqrt()[comments])
+    return Entries(comments.int(), buckets.int(), counts * squared_lengths.clamp(min=0.01).rsqrt()[comments])
 
 
 class SparseMatrix:
@@ -50,7 +50,8 @@ class Evidence:
     """The entries of all comments, over only those `buckets` of the table that they use."""
 
     def __init__(self, encoder: NgramEncoder, entries: Entries, comments: int) -> None:
-        self.buckets, places = entries.buckets.unique(return_inverse=True)
+        is_used = entries.buckets.bincount(minlength=1) > 0
+        self.buckets, places = is_used.nonzero()[:, 0], (is_used.cumsum(0).int() - 1)[entries.buckets]
         self.to_comments = SparseMatrix(entries.comments, places, entries.weights, comments)
         self.to_buckets = SparseMatrix(places, entries.comments, entries.weights, len(self.buckets))
         self._entries = entries._replace(buckets=places)

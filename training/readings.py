@@ -41,7 +41,7 @@ def read(
             languages.append(model(**inputs, output_language_logits=True).language_logits)
             if has_table:
                 part = entries_of(encoder, inputs["input_ids"].cpu())
-                entries.append(part._replace(comments=torch.from_numpy(rows)[part.comments]))
+                entries.append(part._replace(comments=torch.from_numpy(rows).int()[part.comments]))
     order = np.concatenate(batches).argsort()
     return Readings(
         torch.cat(features)[order],

@@ -7,6 +7,7 @@ from contextlib import contextmanager, nullcontext
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import one_hot
 from tqdm.auto import tqdm
 
 from ecmag.auto import ECMAGForSequenceClassification, ECMAGTokenizer
@@ -24,6 +25,7 @@ OWN_LABELS = (Leeway(1.5, 0.05, 0.02, 0.02), Leeway(1.5, 0.3, 1, 1), Leeway(4, 3
 NEW_LABELS = (Leeway(12, 10, 0.01, 3, own_idf=True),)
 # They tell weighted F1 to within about 0.03, and the difference between two like models more closely.
 ENOUGH_HELD_OUT = 1000
+ENOUGH_FOR_OFFSETS = 5000
 MOVED_FAR = "You use the labels differently from the model, so it moves further, on every kind of comment."
 
 
@@ -49,12 +51,12 @@ def train_anchored(
         readings = read(model.to(args.device), tokenizer, train["text"] + dev["text"], progress=not args.disable_tqdm)
     fit = AnchoredFit(model.cpu(), readings)
     absent = sorted(set(range(config.num_labels)) - set(labels[pool].tolist()))
-    targets = sparing_targets(labels, fit.logits({}).softmax(1), absent)
+    targets = _targets(labels, fit.logits({}).softmax(1), absent)
 
     def held_out_logits(leeway: Leeway) -> np.ndarray:
         logits: list[Tensor] = []
         for part in parts:
-            logits.append(fit.logits(fit.fit(targets, pool.index_fill(0, part, False), leeway))[part])
+            logits.append(fit.logits(fit.fit(targets[leeway], pool.index_fill(0, part, False), leeway))[part])
             bar.update()
         return torch.cat(logits).numpy()
 
@@ -69,15 +71,30 @@ def train_anchored(
                 break
             chosen, logits = leeway, rival
         bar.update(most_fits - 1 - bar.n)
-        fit.apply(fit.fit(targets, pool, chosen))
+        fit.apply(fit.fit(targets[chosen], pool, chosen))
     if chosen in looser:
         print(MOVED_FAR, file=sys.stderr)
 
-    if has_new_labels and args.calibrate:
-        calibration = fit_calibration(logits, truths, priors=label_priors(labels[pool].numpy(), config.num_labels))
-        config.update(calibration._asdict())
-        logits = logits + calibration.logit_offsets
+    if args.calibrate and (has_new_labels or (len(truths) >= ENOUGH_HELD_OUT and not absent)):
+        # Offsets change answers on every kind of comment, so a model's own stay unless the comments are many.
+        has_offsets = has_new_labels or len(labels) >= ENOUGH_FOR_OFFSETS
+        priors = label_priors(labels[pool].numpy(), config.num_labels) if has_offsets else np.ones(config.num_labels)
+        offsets, temperature = fit_calibration(logits, truths, priors=priors)
+        config.logit_offsets = (np.array(config.logit_offsets or 0) + config.temperature * np.array(offsets)).tolist()
+        config.temperature *= temperature
+        logits = logits + offsets
     return HeldOut.of(corpus, folds, [config.labels[index] for index in logits.argmax(1)])
+
+
+def _targets(labels: Tensor, probabilities: Tensor, absent: list[int]) -> dict[Leeway, Tensor]:
+    """What each leeway aims at. Labels that no comment has are spared, but for a comment that wrongly got one.
+
+    Only the tightest mends those, since a looser fit would do it by never giving the label again.
+    """
+    spared = sparing_targets(labels, probabilities, absent)
+    is_mistaken = torch.isin(probabilities.argmax(1), torch.tensor(absent))
+    mended = torch.where(is_mistaken[:, None], one_hot(labels, spared.shape[1]), spared)
+    return dict.fromkeys(OWN_LABELS + NEW_LABELS, spared) | {OWN_LABELS[0]: mended}
 
 
 @contextmanager
