@@ -1,5 +1,7 @@
 """What each part of a model and of its teacher adds, on dev."""
 
+from statistics import fmean
+
 import numpy as np
 import pandas as pd
 
@@ -20,13 +22,12 @@ def ablation(build: Build) -> pd.DataFrame:
         parts = build.teacher_on_dev(task) | dict(zip(names, logits, strict=True))
         truth = numbered(dev.label, labels)
         for title, sources in _splits(task, dev).items():
-            columns[title] = {
-                name: np.mean(
-                    [summarise(truth[rows], part[rows].argmax(1), len(labels))["weighted_f1"] for rows in sources]
-                )
-                for name, part in parts.items()
-            }
+            columns[title] = {name: _mean_f1(truth, part, sources) for name, part in parts.items()}
     return pd.DataFrame(columns).round(3)
+
+
+def _mean_f1(truth: np.ndarray, logits: np.ndarray, sources: list[np.ndarray]) -> float:
+    return fmean(summarise(truth[rows], logits[rows].argmax(1), logits.shape[1])["weighted_f1"] for rows in sources)
 
 
 def _splits(task: str, dev: pd.DataFrame) -> dict[str, list[np.ndarray]]:
