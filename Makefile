@@ -8,8 +8,9 @@ INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 run: $(VENV)/base
 	$(BIN)/ecmag predict examples/comments.csv
 
+# The tests' models are tiny, so a process for each core beats threads.
 test: $(VENV)/dev lint typecheck
-	$(BIN)/pytest -q
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(VENV)/dev
 	$(BIN)/ruff check
