@@ -73,13 +73,16 @@ def _score(classifier: "Classifier", texts: list[str]) -> "np.ndarray":
     import numpy as np
     from tqdm import tqdm
 
+    from ecmag.inference.scoring_files import cut_notices
+
     # Steps small enough for a slow model's bar to move, and large enough to keep a fast model fast.
     step, parts = max(500, len(texts) // 10), []
     with tqdm(desc="Scoring", total=len(texts), unit=" comments", delay=2, leave=False, disable=None) as bar:
         for start in range(0, len(texts), step):
-            parts.append(classifier.predict_proba(texts[start : start + step]))
-            bar.update(len(parts[-1]))
-    return np.concatenate(parts)
+            parts.append(classifier.score(texts[start : start + step]))
+            bar.update(len(parts[-1].cut))
+    print_notices(cut_notices(sum(int(part.cut.sum()) for part in parts)))
+    return np.concatenate([part.probabilities for part in parts])
 
 
 def _describe(summary: dict[str, Any]) -> str:

@@ -38,6 +38,13 @@ def test_json_holds_the_scores_of_the_models_own_answers(evaluate, tiny_ngram_ch
     assert [sum(row) for row in figures["confusion_matrix"]] == [200, 100, 100, 100, 100]
 
 
+def test_it_says_how_many_comments_the_model_cut(evaluate):
+    assert "cut" not in evaluate()[2].split()
+    # The long comments fall in different steps.
+    texts = ["semma padam " * 200, *["mokka"] * 600, "nalla illa " * 200]
+    assert "The model cut 2 comments" in evaluate(texts=texts, labels=["positive"] * len(texts))[2]
+
+
 def test_the_table_shows_what_the_json_holds(evaluate):
     figures, table = json.loads(evaluate("--json")[1]), evaluate()[1]
     assert "{:.3f} ({:.3f}-{:.3f})".format(figures["weighted_f1"], *figures["intervals"]["weighted_f1"]) in table

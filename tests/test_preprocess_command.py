@@ -1,4 +1,7 @@
 import io
+import re
+import shlex
+from pathlib import Path
 
 import pytest
 
@@ -17,6 +20,14 @@ def preprocess(capsys):
 
 def test_a_language_means_the_papers_steps(preprocess):
     assert preprocess("--language", "tamil", "--text", "Padam 🔥", "--text", "") == ["படம் fire", ""]
+
+
+def test_the_docs_show_what_it_prints(preprocess):
+    page = (Path(__file__).parent.parent / "docs" / "preprocessing.md").read_text(encoding="utf-8")
+    examples = re.findall(r"```console\n\$ ecmag preprocess (.*?)\n(.*?)```", page, re.DOTALL)
+    assert examples
+    for arguments, shown in examples:
+        assert preprocess(*shlex.split(arguments)) == shown.splitlines()
 
 
 def test_switches(preprocess):
