@@ -93,11 +93,18 @@ class NgramBranch(nn.Module):
 
     def __init__(self, config: ECMAGConfig) -> None:
         super().__init__()
-        self.output_size = config.ngram_size
+        self.output_size, self.fades_after = config.ngram_size, config.ngram_fades_after
 
     def forward(self, states: Tensor, mask: Mask) -> Tensor:
         totals = masked(states, mask).sum(1)
-        return totals[:, :-1] * totals[:, -1:].detach().clamp(min=0.01).rsqrt()
+        words = traced_length(states) if mask is None else mask.sum(1, keepdim=True)
+        return totals[:, :-1] * evidence_scale(totals[:, -1:].detach(), words, self.fades_after).to(totals.dtype)
+
+
+def evidence_scale(squared_lengths: Tensor, words: Tensor, fades_after: int | None) -> Tensor:
+    """What multiplies a comment's summed evidence. It fades in a long one, whose sum would drown a closing verdict."""
+    scale = squared_lengths.clamp(min=0.01).rsqrt()
+    return scale * (fades_after / words.clamp(min=fades_after)).square() if fades_after else scale
 
 
 class LanguageReader(nn.Module):

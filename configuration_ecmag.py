@@ -50,6 +50,8 @@ class ECMAGConfig(PreTrainedConfig):
     ngram_buckets: int = 262144
     min_ngram_length: int = 1
     max_ngram_length: int = 5
+    # In a comment of more words than this, the n-gram branch gives way to the others.
+    ngram_fades_after: int | None = None
     # The ids below this are special tokens, the word's start and the script marks.
     first_letter_id: int = 9
 

@@ -19,7 +19,7 @@ from ecmag.checkpoints.files import GRAPH_FILES, open_weights, read_settings
 GRAPH_VERSION = 1
 # Every setting that shapes the graphs. One that a later format adds must default to None, False, 0 or empty.
 ARCHITECTURE = (
-    *("branches", "word_size", "word_buckets", "ngram_size", "ngram_buckets"),
+    *("branches", "word_size", "word_buckets", "ngram_size", "ngram_buckets", "ngram_fades_after"),
     *("min_ngram_length", "max_ngram_length", "first_letter_id", "languages", "language_size"),
     *("filter_sizes", "num_filters", "cnn_hidden_size", "gru_input_size", "gru_hidden_size"),
     *("attention_size", "attention_heads", "attention_window", "attention_residual"),

@@ -96,6 +96,7 @@ def tiny_ngram_checkpoint(tmp_path_factory):
         language_size=4,
         attention_window=8,
         attention_residual=True,
+        ngram_fades_after=6,
         word_size=8,
         word_buckets=512,
         ngram_buckets=1024,

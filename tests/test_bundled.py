@@ -53,12 +53,20 @@ def test_most_sentences_of_each_kind_are_right(kind):
     assert (sentences.label == labels(sentences.text)).mean() >= (0.55 if kind == "sarcasm" else 0.75)
 
 
-def test_a_verdict_after_a_thousand_words_is_read():
-    body = "naan netru kadaikku poi oru phone vaanginen . " * 140
-    assert labels([body + "mothathil romba mosam, waste", body + "mothathil romba arumai, super"]) == [
-        "negative",
-        "positive",
-    ]
+@pytest.mark.parametrize(
+    ("filler", "blame", "praise"),
+    [
+        (
+            "naan netru kadaikku poi oru phone vaanginen.",
+            "mothathil romba mosam, waste",
+            "mothathil romba arumai, super",
+        ),
+        ("I took the morning bus to the office.", "Overall it was horrible, never again.", "Overall it was wonderful."),
+    ],
+)
+def test_a_verdict_after_a_thousand_words_decides(filler, blame, praise):
+    body = f"{filler} " * 150
+    assert labels([body + blame, body + praise]) == ["negative", "positive"]
     assert not load().score([body]).cut.any()
 
 

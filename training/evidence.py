@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag, pad
 
+from ecmag.branches import evidence_scale
 from ecmag.checkpoint_format import UNKNOWN, WORD_START
 from ecmag.ngram_encoder import WHOLE_WORD_WEIGHT, NgramEncoder, hash_pairs, hash_words
 
@@ -32,7 +33,8 @@ def entries_of(encoder: NgramEncoder, ids: Tensor) -> Entries:
     comments, buckets, counts = cells // size, cells % size, torch.zeros(len(cells)).index_add(0, places, counts)
     squares = counts * encoder.ngram_embeddings.weight[:, -1].cpu()[buckets]
     squared_lengths = torch.zeros(len(ids)).index_add(0, comments, squares)
-    return Entries(comments.int(), buckets.int(), counts * squared_lengths.clamp(min=0.01).rsqrt()[comments])
+    scales = evidence_scale(squared_lengths, is_start.sum(1), encoder.config.ngram_fades_after)
+    return Entries(comments.int(), buckets.int(), counts * scales[comments])
 
 
 class SparseMatrix:

@@ -19,11 +19,15 @@ from ecmag.training.calibration import fit_calibration
 
 # In characters of both spellings: 2,000 long Malayalam words, or 5,000 English ones.
 MAX_LENGTH = 65_536
+# Set once `small` is trained. It costs real comments of this many words nothing, and keeps very long ones right.
+FADES_AFTER = 64
 
 
 def load_student(task: str, weights: dict[str, np.ndarray]) -> ECMAGForSequenceClassification:
     """The model that these weights belong to."""
-    model = ECMAGForSequenceClassification(config_of(task))
+    config = config_of(task)
+    config.ngram_fades_after = FADES_AFTER if task == SMALL else None
+    model = ECMAGForSequenceClassification(config)
     model.load_state_dict({name: torch.tensor(weight) for name, weight in weights.items()})
     return model.to(DEVICE).eval()
 
