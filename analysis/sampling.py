@@ -76,7 +76,9 @@ def write_sample(
     else:
         labels, advice = [None] * len(chosen), f"Fill in {label!r} with one of: {', '.join(LABELS)}."
     columns = [[row.cells[place] for row in chosen] for place in kept]
-    shape = Table(table.log, table.format, names, list, inputs=table.inputs, rows=len(chosen))
+    schema = table.schema and table.schema.empty_table().select(kept).schema
+    rows = list(enumerate(zip(*columns, strict=True), 1))
+    shape = Table(table.log, table.format, names, rows.copy, schema=schema, inputs=table.inputs, rows=len(rows))
     written = write_table(destination, shape, {label: str}, [[*columns, labels]])
     return [*table.notices, *written, Notice("read", f"Chose {plural(len(chosen), 'row')}. {advice}")]
 

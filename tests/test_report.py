@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
@@ -367,3 +368,15 @@ def test_the_page_stays_under_five_megabytes_whatever_the_comments(run, tmp_path
     rows = [row | {"text": row["text"] + " " + '"' * 500} for row in rows]
     assert run("report", write_csv(tmp_path / "long.csv", rows), "--by", "video", "-o", tmp_path / "page.html")[0] == 0
     assert (tmp_path / "page.html").stat().st_size < 5_000_000
+
+
+@pytest.mark.parametrize("suffix", [".jsonl", ".parquet"])
+def test_a_sample_keeps_its_columns_types(tmp_path, suffix):
+    source, sample = tmp_path / f"comments{suffix}", tmp_path / "sample.parquet"
+    table = pd.DataFrame({"id": [1, 2, 3], "text": ["super", "waste", "eppo"]})
+    if suffix == ".parquet":
+        table.to_parquet(source)
+    else:
+        table.to_json(source, orient="records", lines=True)
+    assert main(["sample", str(source), "--random", "-n", "3", "-o", str(sample)]) == 0
+    assert sorted(pq.read_table(sample)["id"].to_pylist()) == [1, 2, 3]
