@@ -13,6 +13,13 @@ def summarise(references: ArrayLike, predictions: ArrayLike, num_labels: int) ->
     return {name: float(score) for name, score in average_scores(confusion).items()}
 
 
+def mean_f1(references: np.ndarray, predictions: np.ndarray, groups: list[np.ndarray], num_labels: int) -> float:
+    """Weighted F1, as the mean over groups of rows."""
+    return float(
+        np.mean([summarise(references[rows], predictions[rows], num_labels)["weighted_f1"] for rows in groups])
+    )
+
+
 def calibration_error(references: ArrayLike, probabilities: ArrayLike) -> float:
     """The mean gap between confidence and accuracy, over ten equal-width bins of confidence."""
     probabilities = np.asarray(probabilities)

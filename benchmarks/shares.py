@@ -14,7 +14,7 @@ from ecmag import Classifier
 from ecmag.analysis.checked import powered_shares
 from ecmag.analysis.correction import CORRECTIONS, Correction
 from ecmag.analysis.shares import Shares, estimate_shares, wilson
-from ecmag.builders.data import FIRE_LANGUAGES, DataFolder
+from ecmag.builders.data import FIRE_LANGUAGES, DataFolder, guide_labels
 from ecmag.tables.labels import LABELS
 
 NEGATIVE = LABELS.index("negative")
@@ -65,7 +65,7 @@ class Source(NamedTuple):
 def load_sources(data: DataFolder, classifier: Classifier) -> dict[str, Source]:
     """Each source of the dev split, and FIRE's dev splits with their volunteers' labels."""
     dev = data.labelled("dev")
-    dev["label"] = dev.label.mask(dev.language.isin(["hindi", "other"]), "other_language")
+    dev["label"] = guide_labels(dev)
     tables = {name: table for name, table in dev.groupby("source") if name != "written-hindi"}
     for language in FIRE_LANGUAGES:
         fire = data.fire(language, "dev")

@@ -4,13 +4,13 @@ import gzip
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from ecmag.configuration_ecmag import OTHER_LANGUAGES
+from ecmag.tables.labels import canonical_labels
 
 FIRE_LANGUAGES = ("tamil", "malayalam", "kannada")
-# FIRE spells its labels a little differently in each language.
-FIRE_LABELS = {"positive": "positive", "negative": "negative", "mixed": "mixed", "unknown": "neutral"}
 
 
 class DataFolder:
@@ -26,10 +26,7 @@ class DataFolder:
     def fire(self, language: str, split: str) -> pd.DataFrame:
         """A FIRE 2021 split, as its volunteers labelled it: text and label."""
         table = pd.read_csv(self.path / "fire2021" / language / f"{split}.tsv", sep="\t", keep_default_na=False)
-        labels = (
-            table.category.str.strip().str.lower().str.split("[_ ]").str[0].map(FIRE_LABELS).fillna("other_language")
-        )
-        return pd.DataFrame({"text": table.text, "label": labels})
+        return pd.DataFrame({"text": table.text, "label": canonical_labels(list(table.category))})
 
     def labelled_texts(self, language: str) -> list[str]:
         """A language's FIRE training comments or, where FIRE has none, its model-written ones."""
@@ -77,3 +74,9 @@ class DataFolder:
 def guide_labels(table: pd.DataFrame) -> list[str]:
     """The right answers for model-labelled rows: their sentiment, unless they are in none of the five languages."""
     return list(table.label.mask(table.language.isin(OTHER_LANGUAGES), "other_language"))
+
+
+def source_rows(table: pd.DataFrame) -> dict[str, list[np.ndarray]]:
+    """The rows of each real source of model-labelled comments, and of each written one."""
+    sources, kinds = table.groupby("source").indices, {"real": DataFolder.is_real, "written": DataFolder.is_written}
+    return {kind: [rows for name, rows in sources.items() if belongs(name)] for kind, belongs in kinds.items()}

@@ -10,12 +10,11 @@ from .phonetic import LINK, MAX_CHUNK_LENGTH, Speller
 from .preprocessing_config import PreprocessingConfig
 from .preprocessing_files import LANGUAGE_WEIGHTS
 from .repair import repair, standardise
-from .signs import EMPTY, FULL, STARS, unify_signs
+from .signs import ratings_in_words, unify_signs
 
 # Numbers carry meaning, English spelling correction costs more than it gives, and the guesser knows Hindi.
 SKIPPED_STEPS = dict.fromkeys(("normalisation", "spell_correction", "other_language_check"), False)
 TAG = re.compile("<(?:allcaps|censored|elongated|emphasis|hashtag|repeated)>")
-RATING = re.compile(f"[{FULL}{EMPTY}]{{{STARS}}}")
 
 
 class NativePreprocessor:
@@ -42,4 +41,4 @@ def _plain(text: str) -> str:
     text = " ".join(chunk[:MAX_CHUNK_LENGTH] for chunk in repair(text).split())
     text = unicodedata.normalize("NFKC", standardise(text)).lower()
     text = unify_signs(Speller.HANDLE.sub(" @ ", LINK.sub(" link ", text)))
-    return RATING.sub(lambda bar: f"{bar[0].count(FULL)} / {STARS} stars", text)
+    return ratings_in_words(text)

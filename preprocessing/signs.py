@@ -32,12 +32,18 @@ FULL, EMPTY = "★", "☆"
 FRACTION = re.compile(r"(\d(?<![\d/].)(?<!\d\..)\d{0,4}(?:\.\d{1,2})?)/(5|10|100)(?![\w/]|\.\d)")
 # One star alone is more often an ornament than a rating.
 STAR_ROW = re.compile("[★⭐](?=[★⭐☆])[★⭐]*+☆*+")
+BAR = re.compile(f"[{FULL}{EMPTY}]{{{STARS}}}")
 
 
 def unify_signs(text: str) -> str:
     """Rewrite the emoticons and the ratings of a text in lower case."""
     text = STAR_ROW.sub(lambda row: _bar(len(row[0].rstrip(EMPTY))), EMOTICON.sub(_emoji, text))
     return FRACTION.sub(lambda rating: _bar(STARS * float(rating[1]) / int(rating[2])), text)
+
+
+def ratings_in_words(text: str) -> str:
+    """Write out the bars that `unify_signs` made, for a pretrained encoder that does not know them."""
+    return BAR.sub(lambda bar: f"{bar[0].count(FULL)} / {STARS} stars", text)
 
 
 def _emoji(face: re.Match[str]) -> str:

@@ -21,13 +21,12 @@ from ecmag.preprocessing.preprocessing_config import PreprocessingConfig
 from ecmag.preprocessing.preprocessor import Preprocessor
 from ecmag.preprocessing.repair import repair, standardise
 from ecmag.preprocessing.scripts import LANGUAGES, block
-from ecmag.preprocessing.signs import EMPTY, FULL, unify_signs
+from ecmag.preprocessing.signs import ratings_in_words, unify_signs
 
 LABSE, LABSE_REVISION = "sentence-transformers/LaBSE", "836121a0533e5664b21c7aacc5d22951f2b8b25b"
 MOST_TOKENS = 128
 VOCABULARY_SAMPLE, FEWEST_USES = 300_000, 3
 TAG = re.compile(r"<[a-z]+>")
-RATING = re.compile(f"[{FULL}{EMPTY}]{{5}}")
 
 
 def cut_encoder(name: str, table: pd.DataFrame, folder: Path) -> None:
@@ -76,8 +75,7 @@ def _tokenize(shard: pd.DataFrame, encoder: Path, transliterate: bool) -> tuple[
 def _readable(text: str, language: str) -> str:
     """The encoder knows no emoji and no tags, so emoji and ratings become words, and the paper's tags go."""
     text = unify_signs(unicodedata.normalize("NFKC", standardise(repair(text))).lower())
-    text = RATING.sub(lambda bar: f"{bar[0].count(FULL)} / 5 stars", text)
-    return TAG.sub("", _paper_preset(language)(text))
+    return TAG.sub("", _paper_preset(language)(ratings_in_words(text)))
 
 
 @cache

@@ -30,6 +30,7 @@ from ecmag.builders.bundled.transformer import LABEL_COLUMNS, Transformer
 from ecmag.builders.bundled.variation import Spellings, learn_spellings
 from ecmag.builders.bundled.written import check_sentences, written_comments
 from ecmag.builders.data import DataFolder
+from ecmag.tables import atomic_output
 
 COMPOSED_A_LANGUAGE = 90_000
 # The teacher's transformers see a real or written comment this often, and this share of the composed ones once.
@@ -47,9 +48,10 @@ def stage(compute: Callable[..., Any]) -> Callable[..., Any]:
         path = build.work / "-".join([compute.__name__, *names])
         with FileLock(f"{path}.lock"):
             if not path.exists():
-                start, draft = time.perf_counter(), path.with_suffix(".draft")
-                draft.write_bytes(pickle.dumps(compute(build, *names), protocol=5))
-                draft.rename(path)
+                start = time.perf_counter()
+                result = compute(build, *names)
+                with atomic_output(path) as draft:
+                    draft.write_bytes(pickle.dumps(result, protocol=5))
                 print(f"{path.name}: {time.perf_counter() - start:.0f} s", flush=True)
         return pickle.loads(path.read_bytes())
 

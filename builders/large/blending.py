@@ -5,8 +5,8 @@ import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from ecmag.analysis.scores import summarise
-from ecmag.builders.data import DataFolder, guide_labels
+from ecmag.analysis.scores import mean_f1
+from ecmag.builders.data import DataFolder, guide_labels, source_rows
 from ecmag.checkpoints.joining import Blend
 from ecmag.configuration_ecmag import DEFAULT_LABELS
 from ecmag.training.calibration import fit_calibration
@@ -46,18 +46,10 @@ def fit_large(dev: pd.DataFrame, transformer: np.ndarray, small: np.ndarray) -> 
     own = np.where(smalls == OTHER, OTHER, blended(transformer, small, blend)[:, :OTHER].argmax(1))
 
     def f1s(confidence: float) -> np.ndarray:
-        return _mean_f1s(dev, labels, np.where(confidences >= confidence, smalls, own))
+        answers = np.where(confidences >= confidence, smalls, own)
+        return np.array(
+            [mean_f1(labels, answers, sources, len(DEFAULT_LABELS)) for sources in source_rows(dev).values()]
+        )
 
     affordable = (confidence for confidence in CONFIDENCES if (f1s(np.inf) - f1s(confidence)).max() <= AFFORDABLE_LOSS)
     return blend._replace(sure_confidence=next(affordable, CONFIDENCES[-1]))
-
-
-def _mean_f1s(dev: pd.DataFrame, labels: np.ndarray, answers: np.ndarray) -> np.ndarray:
-    """Weighted F1, as the mean over the real sources and over the written ones."""
-    sources = dev.groupby("source").indices
-    f1s = {
-        name: summarise(labels[rows], answers[rows], len(DEFAULT_LABELS))["weighted_f1"]
-        for name, rows in sources.items()
-    }
-    kinds = (DataFolder.is_real, DataFolder.is_written)
-    return np.array([np.mean([f1 for name, f1 in f1s.items() if belongs(name)]) for belongs in kinds])
